@@ -1,18 +1,32 @@
 """The statistics of the book *How Sure Are We?*, one subpackage for each topic."""
 
-from lib import files, limits, monte_carlo, ranking, testing
 from lib._results import Interval
-from lib.files import *
-from lib.limits import *
-from lib.monte_carlo import *
-from lib.ranking import *
-from lib.testing import *
+from lib.files.errors import *
+from lib.files.reader import *
+from lib.limits.belt import *
+from lib.limits.binomial import *
+from lib.limits.gaussian import *
+from lib.limits.poisson import *
+from lib.limits.profile import *
+from lib.monte_carlo._intervals import ResamplingWarning
+from lib.monte_carlo.cross_validation import *
+from lib.monte_carlo.leaving_out import *
+from lib.monte_carlo.rejection import *
+from lib.monte_carlo.resampling import *
+from lib.monte_carlo.transformation import *
+from lib.ranking.beta import *
+from lib.ranking.binomial import *
+from lib.ranking.fitting import *
+from lib.ranking.leaderboard import *
+from lib.ranking.percentiles import *
+from lib.ranking.rates import *
+from lib.testing.asymptotic import *
+from lib.testing.look_elsewhere import *
+from lib.testing.pearson import *
+from lib.testing.source_search import *
+from lib.testing.templates import *
+from lib.testing.toys import *
+from lib.testing.unbinned import *
 
 __version__ = "0.2.0"
-
-__all__ = ["Interval"]
-__all__ += ranking.__all__
-__all__ += files.__all__
-__all__ += limits.__all__
-__all__ += monte_carlo.__all__
-__all__ += testing.__all__
+__all__ = sorted(name for name, value in globals().items() if callable(value))

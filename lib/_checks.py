@@ -3,27 +3,32 @@
 from collections.abc import Collection
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float64]
+from lib._types import Floats
 
-MAX_COUNT = 10**12  # events or trials in one count
+MAX_COUNT = 10**9  # in an interval: as far as the tails are tested in high precision
+MAX_TRIALS = 10**12  # of one unit in a ranking
 MAX_ROWS = 10**6  # observations or units, where each costs a fit or a pass over all
 MAX_VALUES = 10**8  # numbers held at once, such as toys or replicates: 800 MB
 MAX_STEPS = 10**10  # numbers drawn or evaluated in one call: some minutes
 
 
-def require(ok: ArrayLike, values: ArrayLike, message: str, advice: str = "") -> None:
-    """Raise a ValueError, quoting the first of ``values`` where ``ok`` is false."""
+def require(
+    ok: ArrayLike, message: str, got: ArrayLike | None = None, advice: str = ""
+) -> None:
+    """Raise a ValueError unless all is ``ok``. It quotes the first bad value."""
     ok = np.asarray(ok)
-    if not ok.all():
+    if ok.all():
+        return
+    if got is not None:
         first = np.unravel_index(np.argmin(ok), ok.shape)
         where = f" at position {', '.join(map(str, first))}" if first else ""
-        value = np.broadcast_to(values, ok.shape)[first]
-        raise ValueError(f"{message}, but got {value:.12g}{where}{advice}")
+        message += f", but got {np.broadcast_to(got, ok.shape)[first]:.12g}{where}"
+    raise ValueError(message + advice)
 
 
-def finite(name: str, values: ArrayLike) -> Floats:
+def finite(name: str, values: ArrayLike, most: float = np.inf) -> Floats:
     """Finite numbers as floats, so that small integer types cannot overflow."""
     try:
         array = np.asarray(values)
@@ -35,68 +40,66 @@ def finite(name: str, values: ArrayLike) -> Floats:
         array = array.astype(float, copy=False)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be numbers: {error}") from None
-    require(np.isfinite(array), array, f"{name} must be finite, with nothing missing")
+    require(np.isfinite(array), f"{name} must be finite, with nothing missing", array)
+    require(array <= most, f"{name} must be at most {most:,.0f}", array)
     return array
 
 
-def non_negative(name: str, values: ArrayLike) -> Floats:
-    array = finite(name, values)
-    require(array >= 0, array, f"{name} must not be negative")
+def non_negative(name: str, values: ArrayLike, most: float = np.inf) -> Floats:
+    array = finite(name, values, most)
+    require(array >= 0, f"{name} must not be negative", array)
     return array
 
 
 def positive(name: str, values: ArrayLike) -> Floats:
     array = finite(name, values)
-    require(array > 0, array, f"{name} must be positive")
+    require(array > 0, f"{name} must be positive", array)
     return array
 
 
 def probability(name: str, values: ArrayLike) -> Floats:
     array = finite(name, values)
-    require((array >= 0) & (array <= 1), array, f"{name} must lie between 0 and 1")
+    require((array >= 0) & (array <= 1), f"{name} must lie between 0 and 1", array)
     return array
 
 
-def counts(name: str, values: ArrayLike) -> Floats:
-    array = non_negative(name, values)
+def counts(name: str, values: ArrayLike, most: float = np.inf) -> Floats:
+    array = non_negative(name, values, most)
     advice = (
         ". For sums of weights, use lib.bootstrap on the events, or see the chapter "
         "'Random numbers'. For observed against expected counts, see 'League tables'"
     )
-    require(array == np.floor(array), array, f"{name} must be a whole number", advice)
+    require(array == np.floor(array), f"{name} must be a whole number", array, advice)
     return array
 
 
-def successes_of_trials(
-    successes: ArrayLike,
-    trials: ArrayLike,
-    names: tuple[str, str] = ("successes", "trials"),
-) -> tuple[Floats, Floats]:
-    """Two counts, broadcast together, the first never above the second."""
-    k, n = counts(names[0], successes), counts(names[1], trials)
+def together(**arrays: Floats) -> tuple[Floats, ...]:
+    """The arguments broadcast to one shape."""
     try:
-        k, n = np.broadcast_arrays(k, n)
+        return np.broadcast_arrays(*arrays.values())
     except ValueError:
-        raise ValueError(
-            f"{names[0]} and {names[1]} differ in shape: {k.shape} and {n.shape}"
-        ) from None
-    require(k <= n, k, f"{names[0]} must not exceed {names[1]}")
+        shapes = " and ".join(f"{name} {a.shape}" for name, a in arrays.items())
+        raise ValueError(f"the shapes of {shapes} do not fit together") from None
+
+
+def successes_of_trials(successes: ArrayLike, trials: ArrayLike) -> tuple[Floats, ...]:
+    k, n = counts("successes", successes), counts("trials", trials)
+    k, n = together(successes=k, trials=n)
+    require(k <= n, "successes must not exceed trials", k)
     return k, n
 
 
-def single(name: str, value: ArrayLike) -> float:
-    number = finite(name, value)
-    if number.ndim:
-        raise ValueError(f"{name} must be a single number")
+def single(name: str, value: ArrayLike, most: float = np.inf) -> float:
+    number = finite(name, value, most)
+    require(number.ndim == 0, f"{name} must be a single number")
     return float(number)
 
 
 def whole(name: str, value: ArrayLike, *, least: int = 1, most: float = np.inf) -> int:
     """One whole number within limits, such as a number of toys."""
-    number = single(name, value)
-    require(number.is_integer(), number, f"{name} must be a whole number")
-    require(number >= least, number, f"{name} must be at least {least}")
-    require(number <= most, number, f"{name} must be at most {most:,.0f}")
+    number = single(name, value, most)
+    require(number.is_integer(), f"{name} must be a whole number", number)
+    require(number >= least, f"{name} must be at least {least}", number)
     return int(number)
 
 
@@ -104,12 +107,16 @@ def level(value: float, name: str = "confidence_level") -> float:
     """A probability strictly between 0 and 1."""
     number = single(name, value)
     hint = f". Did you mean {number / 100:.10g}?" if 1 < number < 100 else ""
-    require(0 < number < 1, number, f"{name} must lie strictly between 0 and 1", hint)
+    require(0 < number < 1, f"{name} must lie strictly between 0 and 1", number, hint)
     return number
 
 
 def choice(name: str, value: str, allowed: Collection[str]) -> str:
-    if value not in allowed:
-        listed = ", ".join(map(repr, allowed))
-        raise ValueError(f"{name} must be one of {listed}, but got {value!r}")
+    listed = ", ".join(map(repr, allowed))
+    require(value in allowed, f"{name} must be one of {listed}, but got {value!r}")
     return value
+
+
+def n_toys(value: int, toy_size: int = 1) -> int:
+    """A number of toys that fits in memory, and can be drawn in some minutes."""
+    return whole("n_toys", value, most=min(MAX_VALUES, MAX_STEPS // toy_size))

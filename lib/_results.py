@@ -1,13 +1,18 @@
 """What the calls return: frozen records that display as small tables."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from html import escape
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, dataclass_transform
 
 import numpy as np
 
 
-def _cell(value: object) -> str:
+def plain(value: Any) -> Any:
+    """A Python number in place of NumPy's."""
+    return value.item() if getattr(value, "ndim", None) == 0 else value
+
+
+def _cell(value: Any) -> str:
     digits: Any = {"float_kind": "{:.5g}".format, "numpystr": str}
     array = np.asarray(value)
     return escape(np.array2string(array, threshold=9, separator="; ", formatter=digits))
@@ -48,15 +53,15 @@ class Interval(NamedTuple):
         return _table(self._asdict())
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass_transform(eq_default=False, field_specifiers=(field,))
 class Result:
-    """Base of all results. A field with ``repr=False`` stays out of the table."""
+    """Each subclass is a frozen dataclass. A field with ``repr=False`` is not shown."""
 
-    def _repr_html_(self) -> str:
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, eq=False)(cls)
+
+    def __post_init__(self) -> None:
+        vars(self).update({name: plain(value) for name, value in vars(self).items()})
+
+    def _repr_html_(self: Any) -> str:
         return _table({f.name: getattr(self, f.name) for f in fields(self) if f.repr})
-
-
-def plain(values: Any) -> Any:
-    """A Python number for a single value, and otherwise an array."""
-    array = np.asarray(values)
-    return array.item() if array.ndim == 0 else array

@@ -14,11 +14,12 @@ from book._tools.source import title
 from lib.teaching.language import pick
 
 _TOPICS = {
-    lib.ranking: ("Ranking", "Rangering"),
-    lib.files: ("Reading your own table", "Indlæsning af din egen tabel"),
-    lib.limits: ("Confidence limits", "Konfidensgrænser"),
-    lib.monte_carlo: ("Monte Carlo and resampling", "Monte Carlo og resampling"),
-    lib.testing: ("Testing hypotheses", "Hypotesetest"),
+    "_results": ("In every topic", "Fælles for alle emner"),
+    "ranking": ("Ranking", "Rangering"),
+    "files": ("Reading your own table", "Indlæsning af din egen tabel"),
+    "limits": ("Confidence limits", "Konfidensgrænser"),
+    "monte_carlo": ("Monte Carlo and resampling", "Monte Carlo og resampling"),
+    "testing": ("Testing hypotheses", "Hypotesetest"),
 }
 _LISTS = ["Parameters", "Attributes", "Returns", "Yields", "Raises", "Warns"]
 
@@ -78,11 +79,15 @@ def _call(name: str) -> Iterator[str]:
             yield from _entry(f"{name}.{key}", member)
 
 
+def names_in(topic: str) -> list[str]:
+    """The public names that come from one subpackage of lib."""
+    modules = {name: getattr(lib, name).__module__ for name in lib.__all__}
+    return [name for name, module in modules.items() if module.split(".")[1] == topic]
+
+
 def reference(language: str) -> str:
-    topics = {("In every topic", "Fælles for alle emner"): ["Interval"]}
-    topics |= {heading: topic.__all__ for topic, heading in _TOPICS.items()}
     parts = []
-    for heading, names in topics.items():
+    for topic, heading in _TOPICS.items():
         parts.append(f"## {pick(*heading, language)}")
-        parts += [part for name in names for part in _call(name)]
+        parts += [part for name in names_in(topic) for part in _call(name)]
     return "\n\n".join(filter(None, parts))

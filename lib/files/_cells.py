@@ -7,33 +7,35 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any
 
 from lib.files.errors import fault
 
-if TYPE_CHECKING:
-    from openpyxl.cell import Cell
-
+Rows = Iterator[list[str]]
 MAX_BYTES = 200_000_000
-DELIMITERS = "\t;|,"  # in a draw the comma loses, as names and numbers hold commas too
 UNCALCULATED = "\uffff"  # starts a formula that has no value; no cell can hold it
 
 
-class Sheet(NamedTuple):
-    title: str
-    delimiter: str  # empty in a workbook
-    rows: Iterator[list[str]]
-
-
-def sheets(path: Path, encoding: str | None) -> list[Sheet]:
-    """The visible sheets of a workbook, or the one table of a text file."""
+def sheets(path: Path, encoding: str | None) -> tuple[dict[str, Rows], str]:
+    """Each visible sheet by its title; and the delimiter, if it is a text file."""
     try:
         _check_size(path.stat().st_size)
         raw = path.read_bytes()
     except OSError as error:
         kind = "unreadable" if path.exists() else "missing"
         raise fault(kind, path=path.absolute(), cause=error.strerror) from None
-    return _workbook(raw) if raw.startswith(b"PK\x03\x04") else [_text(raw, encoding)]
+    if raw.startswith(b"PK\x03\x04"):
+        return _workbook(raw), ""
+    text = _decoded(raw, encoding)
+
+    def cells_split_by(delimiter: str) -> int:
+        lines = text[:100_000].splitlines()[:200]
+        rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        return sum(min(len(row), 3) for row in rows)
+
+    # In a draw the comma loses, as names and numbers hold commas too.
+    delimiter = max("\t;|,", key=cells_split_by)
+    return {"": _text_rows(text, delimiter)}, delimiter
 
 
 def _check_size(size: int) -> None:
@@ -41,67 +43,57 @@ def _check_size(size: int) -> None:
         raise fault("too_large", limit=MAX_BYTES, size=size)
 
 
-def _text(raw: bytes, encoding: str | None) -> Sheet:
+def _decoded(raw: bytes, encoding: str | None) -> str:
     from bs4 import UnicodeDammit  # here, so that `import lib` stays quick
 
-    # Latin-1 takes any bytes, so that no installed detector ever gets to guess.
-    usual = ["utf-8", "cp1252", "latin-1"]
     if encoding:
         text = raw.decode(encoding, errors="replace")
-    else:
+    else:  # Latin-1 takes any bytes, so that no installed detector ever gets to guess
+        usual = ["utf-8", "cp1252", "latin-1"]
         text = UnicodeDammit(raw, user_encodings=usual).unicode_markup or ""
     if "\0" in text:
         raise fault("format")
     if re.search("[\x80-\x9f]", text) or (encoding and "\ufffd" in text):
         raise fault("encoding", encoding=encoding or "UTF-8 / Windows-1252")
-
-    def rows_split_by(delimiter: str) -> int:
-        lines = text[:100_000].splitlines()[:200]
-        rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-        return sum(min(len(row), 3) for row in rows)
-
-    delimiter = max(DELIMITERS, key=rows_split_by)
-    return Sheet("", delimiter, _text_rows(text.removeprefix("\ufeff"), delimiter))
+    return text.removeprefix("\ufeff")
 
 
-def _text_rows(text: str, delimiter: str) -> Iterator[list[str]]:
-    lines = io.StringIO(text, newline=None)
+def _text_rows(text: str, delimiter: str) -> Rows:
+    lines, row = io.StringIO(text, newline=None), 0
     # Strict, because a quotation mark left open would swallow the rows after it.
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    done = 0
     try:
         for cells in reader:
+            row += 1
             yield list(map(str.strip, cells))
-            done += 1
     except csv.Error:
-        raise fault("quotes", row=done + 1) from None
+        raise fault("quotes", row=row + 1) from None
 
 
-def _workbook(raw: bytes) -> list[Sheet]:
+def _workbook(raw: bytes) -> dict[str, Rows]:
     from openpyxl import load_workbook
 
     try:
-        with zipfile.ZipFile(io.BytesIO(raw)) as archive:
-            _check_size(sum(member.file_size for member in archive.infolist()))
-            # A program that cannot calculate stores 0, and asks Excel to do it.
-            stale = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
+        archive = zipfile.ZipFile(io.BytesIO(raw))
+        _check_size(sum(member.file_size for member in archive.infolist()))
+        # A program that cannot calculate stores 0, and asks Excel to do it.
+        stale = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
         with warnings.catch_warnings(action="ignore"):  # about styles, which we ignore
             typed = load_workbook(io.BytesIO(raw), read_only=True)
             saved = load_workbook(io.BytesIO(raw), read_only=True, data_only=True)
     except (zipfile.BadZipFile, KeyError, OSError, SyntaxError):
         raise fault("format") from None
 
-    def rows(title: str) -> Iterator[list[str]]:
+    def rows(title: str) -> Rows:
         typed[title].reset_dimensions()  # some programs record too small a size
         saved[title].reset_dimensions()
         for pair in zip(typed[title].rows, saved[title].rows, strict=True):
             yield [_cell_text(*cell, stale) for cell in zip(*pair, strict=True)]
 
-    titles = [s.title for s in typed.worksheets if s.sheet_state == "visible"]
-    return [Sheet(title, "", rows(title)) for title in titles]
+    return {s.title: rows(s.title) for s in typed if s.sheet_state == "visible"}
 
 
-def _cell_text(typed: "Cell", saved: "Cell", stale: bool) -> str:
+def _cell_text(typed: Any, saved: Any, stale: bool) -> str:
     from openpyxl.utils.escape import unescape
 
     no_value = saved.data_type == "n" and saved.value in (None, 0 if stale else None)

@@ -3,32 +3,22 @@
 import re
 import tomllib
 import unicodedata
-from importlib import resources
 from itertools import permutations
+from pathlib import Path
 
 import pandas as pd
 
 from lib.files.errors import fault
 
-KNOWN = tomllib.loads(
-    resources.files("lib.files").joinpath("headers.toml").read_text(encoding="utf-8")
-)
-NO_COUNT = re.compile(
-    r"[%‰]|\b(pct|percent\w*|procent\w*|rate|andel|per|pr|[1']?000s?|thousands?"
-    r"|tusinde?r?|millions?|mio)\b",
-    re.I,
-)
+KNOWN = tomllib.loads(Path(__file__).with_name("headers.toml").read_text("utf-8"))
 
 
 def words(header: str) -> list[str]:
     """The words of a header, in one spelling: FTA gives ft and attempted."""
     text = unicodedata.normalize("NFKC", header)
     text = re.sub(r"(?<=[a-zæøå])(?=[A-ZÆØÅ])", " ", text).casefold()
-    text = text.replace("æ", "ae").replace("ø", "oe").replace("å", "aa")
-    text = re.sub(r"\d+\W*(days?|dage)", "", text)
-    text = re.sub(r"field.?goals?", "fg", re.sub(r"free.?throws?", "ft", text))
-    text = re.sub(r"^(ft|fg|[23]p)(a|att|attempts?|attempted)$", r"\1 attempted", text)
-    text = re.sub(r"^(ft|fg|[23]p)(m|made)?$", r"\1 made", text)
+    for pattern, spelling in KNOWN["spellings"]:
+        text = re.sub(pattern, spelling, text)
     return re.findall(r"[^\W_]+|[%/]", text)
 
 
@@ -36,7 +26,7 @@ def _set(text: str) -> set[str]:
     return set(words(text))
 
 
-FILLER, HARM = _set(KNOWN["filler"]), _set(KNOWN["harm"])
+FILLER, NO_COUNT = _set(KNOWN["filler"]), KNOWN["no_count"]
 PAIRS = [
     [_set(f"{pair[role]} {KNOWN['any'][role]}") for role in ("successes", "trials")]
     for pair in KNOWN["pairs"]
@@ -68,11 +58,11 @@ def count_columns(header: list[str], given: dict[str, str]) -> dict[str, int]:
     """As `named_columns`, completed with the one pair that belongs together."""
     found = named_columns(header, given)
     roles = {place: role for role, place in found.items() if role != "name"}
-    if scaled := [header[i] for i in roles if NO_COUNT.search(header[i])]:
+    meanings = {i: _set(c) for i, c in enumerate(header) if not re.search(NO_COUNT, c)}
+    if scaled := [header[i] for i in roles if i not in meanings]:
         raise fault("not_counts", header=scaled[0])
     if len(roles) == 2:
         return found
-    meanings = {i: _set(c) for i, c in enumerate(header) if not NO_COUNT.search(c)}
     # A named column in words that we do not know is taken on trust.
     meanings |= {i: {role} for i, role in roles.items() if not meanings[i] & COUNTING}
     counting = [i for i in meanings if meanings[i] & (COUNTING | FILLER)]
@@ -88,7 +78,7 @@ def count_columns(header: list[str], given: dict[str, str]) -> dict[str, int]:
     if len(pairs) > 1:
         raise fault("pairs", pairs=[(header[k], header[n]) for k, n in pairs])
     k, n = pairs[0]
-    if "successes" not in given and meanings[k] & HARM:
+    if "successes" not in given and meanings[k] & _set(KNOWN["harm"]):
         raise fault("harm", header=header[k])
     return found | {"successes": k, "trials": n}
 

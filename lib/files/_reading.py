@@ -16,12 +16,11 @@ import pandas as pd
 from lib import _checks
 from lib.files import _cells, _columns, _numbers, _repeats
 from lib.files._cells import UNCALCULATED
+from lib.files._columns import KNOWN
 from lib.files.errors import FileError, FileWarning, fault
 
 # Indexed by the row numbers of the file, and by the positions of its columns.
 Table: TypeAlias = pd.DataFrame
-REMARK = re.compile(r"[#*]+\s|(sources?|notes?|kilder?|noter|anm|bemærk\w*)\.?:", re.I)
-UNITS = re.compile(r"([-=:_() ]|n|count|number|antal|stk\.?)+", re.I)
 
 
 @dataclass
@@ -42,7 +41,7 @@ class Reading:
         _checks.choice("totals", self.totals or "keep", ("keep", "drop"))
         file = Path(path).expanduser()
         try:
-            self.find_header(_cells.sheets(file, self.encoding))
+            self.find_header(*_cells.sheets(file, self.encoding))
             table = self.table(self.body(), other_columns)
         except FileError as error:
             raise FileError(*(f"{file.name}: {text}" for text in error.args)) from None
@@ -56,52 +55,51 @@ class Reading:
         table.attrs["columns"] = used
         return table
 
-    def find_header(self, sheets: list[_cells.Sheet]) -> None:
+    def find_header(self, sheets: dict[str, _cells.Rows], delimiter: str) -> None:
         """Read each sheet up to its header, and take the first that has one."""
-        titles = [sheet.title for sheet in sheets]
-        if self.sheet not in (None, *titles):
-            raise fault("choice", keyword="sheet", allowed=titles, value=self.sheet)
+        if self.sheet not in (None, *sheets):
+            raise fault("choice", keyword="sheet", allowed=[*sheets], value=self.sheet)
         given = {role: str(text) for role, text in self.given.items() if text}
         find = _columns.count_columns if self.counts else _columns.named_columns
-        tables, refusal, widest = [], fault("empty"), 0
-        for sheet in (sheet for sheet in sheets if self.sheet in (None, sheet.title)):
-            for row, cells in enumerate(islice(sheet.rows, 100), 1):
+        tables, refusals = {}, {0: fault("empty")}
+        for title in sheets if self.sheet is None else [self.sheet]:
+            for row, cells in enumerate(islice(sheets[title], 100), 1):
                 try:
-                    tables.append((sheet, row, cells, find(cells, given)))
+                    tables[title] = sheets[title], row, cells, find(cells, given)
                     break
                 except FileError as error:
-                    # Report the row that looks most like a header.
                     labels = sum(bool(re.search(r"[^\W\d]", cell)) for cell in cells)
-                    if labels > widest:
-                        refusal, widest = error, labels
+                    refusals.setdefault(labels, error)
         if not tables:
-            raise refusal
+            raise refusals[max(refusals)]  # of the row that looks most like a header
         if len(tables) > 1:
-            titles = [sheet.title for sheet, *_ in tables]
-            self.notes.append(fault("sheets", titles=titles))
-        self.source, self.top, self.header, self.places = tables[0]
+            self.notes.append(fault("sheets", titles=[*tables]))
+        self.rows, self.top, self.header, self.places = next(iter(tables.values()))
         self.numeric = [self.places[role] for role in self.given if role != "name"]
+        self.delimiter = delimiter
 
     def body(self) -> pd.DataFrame:
         """The text under the header, without empty rows, rules and remarks."""
-        width, delimiter = len(self.header), self.source.delimiter
+        width, delimiter = len(self.header), self.delimiter
         rows: dict[int, list[str]] = {}
         loose: list[int] = []  # text set apart below the table
         short, gap = [], False
-        for row, cells in enumerate(self.source.rows, self.top + 1):
+        for row, cells in enumerate(self.rows, self.top + 1):
             size = len(cells)
             if delimiter and any(cells[width:]):
                 raise fault("long_row", row=row, cells=size, delimiter=delimiter)
             cells = cells[:width] + [""] * (width - size)
             numbers = "".join([cells[i] for i in self.numeric])
             gap = not any(cells) or (gap and not numbers)
-            if cells == self.header or (not rows and UNITS.fullmatch(numbers)):
+            if cells == self.header or (
+                not rows and re.fullmatch(KNOWN["units"], numbers)
+            ):
                 continue
             if numbers:
                 loose = []
                 if size < width and delimiter and self.header[-1]:
                     short.append(row)
-            elif not any(cells) or REMARK.match("".join(cells)):
+            elif not any(cells) or re.match(KNOWN["remark"], "".join(cells)):
                 continue
             elif gap or (size == 1 and delimiter):
                 loose.append(row)
@@ -127,7 +125,7 @@ class Reading:
         for i in () if self.counts else cells:
             if cells[i].str.endswith("%").all():
                 cells[i] = cells[i].str.rstrip("% \xa0")
-        options = self.source.delimiter, self.thousands, self.counts
+        options = self.delimiter, self.thousands, self.counts
         return _numbers.parse(cells, self.header, *options)
 
     def table(self, cells: Table, other_columns: bool) -> pd.DataFrame:
@@ -178,7 +176,7 @@ class Reading:
         """Numbers where that loses nothing, and otherwise the text as it stands."""
         text = cells.iloc[:, 0].str.lstrip(UNCALCULATED)
         with suppress(FileError):
-            options = self.source.delimiter, self.thousands, False
+            options = self.delimiter, self.thousands, False
             values = _numbers.parse(cells, self.header, *options).iloc[:, 0]
             code = text.str.match(r"0\d|\+|\d{16}").any()
             if not code and values.notna().equals(text != ""):
@@ -193,7 +191,7 @@ class Reading:
             raise fault("no_rows")
         fine = np.isfinite(numbers)
         if self.counts:
-            fine = (numbers % 1 == 0) & (numbers >= 0) & (numbers <= _checks.MAX_COUNT)
+            fine = (numbers % 1 == 0) & (numbers >= 0) & (numbers <= _checks.MAX_TRIALS)
         starts = names[numbers.index].to_numpy(dtype="U1")
         fine[self.places["name"]] = ~np.isin(starts, ["", UNCALCULATED])
         if not fine.all(axis=None):

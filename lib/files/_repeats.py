@@ -10,15 +10,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from lib.files._columns import KNOWN
 from lib.files.errors import fault
 
-TOTAL = r"(?:grand |sub)?totals?|totalt|i ?alt|sum|samlet|hovedtotal"
-ALL_PARTS = re.compile(rf"tot|\d+tm|{TOTAL}", re.I)
-UNITS = "schools|hospitals|wards|teams|players|skoler|sygehuse|afdelinger|kommuner"
-SUMMARY = (
-    rf"(?:{TOTAL}|.+ (?:totals?|i ?alt)|alle?(?: (?:{UNITS}))?|overall|hele landet"
-    r"|(?:league )?average|mean|gennemsnit):?"
-)
+TOTAL, SUMMARY = KNOWN["total"], f"(?:{KNOWN['total']}|{KNOWN['summary']}):?"
 
 
 def in_season(keys: pd.Series, years: pd.Series, season: str | int | None) -> pd.Series:
@@ -41,7 +36,8 @@ def parts_of_totals(
 ) -> pd.Index:
     """The rows that a namesake sums up, which has TOT or the like in another column."""
     keys = keys[keys.duplicated(keep=False)]
-    marked = others.loc[keys.index].map(ALL_PARTS.fullmatch).notna().any(axis=1)
+    all_parts = re.compile(rf"tot|\d+tm|{TOTAL}", re.I)
+    marked = others.loc[keys.index].map(all_parts.fullmatch).notna().any(axis=1)
     is_part = ~marked & keys.isin(keys[marked])
     sums = numbers.groupby(keys[is_part]).sum()
     totals = keys[marked & keys.isin(sums.index)]

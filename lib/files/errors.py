@@ -1,11 +1,10 @@
 """What is wrong with a user's file, in English and in Danish."""
 
 import tomllib
-from importlib import resources
+from pathlib import Path
 
-_MESSAGES = tomllib.loads(
-    resources.files("lib.files").joinpath("messages.toml").read_text(encoding="utf-8")
-)
+__all__ = ["FileError", "FileWarning"]
+_MESSAGES = tomllib.loads(Path(__file__).with_name("messages.toml").read_text("utf-8"))
 
 
 class FileError(ValueError):

@@ -6,6 +6,8 @@ import pandas as pd
 
 from lib.files._reading import Reading
 
+__all__ = ["read_counts", "read_table"]
+
 
 def read_counts(
     path: str | os.PathLike[str],

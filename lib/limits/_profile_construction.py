@@ -6,11 +6,11 @@ hold more than ``alpha`` of the probability, with b at its best value for that s
 
 import numpy as np
 import scipy
-from numpy.typing import NDArray
-from scipy.special import kl_div
+from scipy.special import kl_div, ndtri
 
-from lib._checks import Floats
-from lib.limits._count_tails import poisson_outside, poisson_reach
+from lib._blocks import in_pieces
+from lib._types import Ends, Floats, Numbers
+from lib.limits._count_tails import poisson_outside, poisson_top
 from lib.limits._roots import crossing, first_true
 
 PRECISION = 1e-6  # of a limit, as a share of the range searched
@@ -33,95 +33,69 @@ def statistic(s: Floats, n: Floats, m: Floats, ratio: Floats) -> Floats:
     return 2 * (at_signal - at_zero * (n * ratio < m))  # an excess is fitted perfectly
 
 
-def threshold_limits(n: Floats, m: Floats, ratio: Floats, top: float) -> list[Floats]:
-    """The two signals at which the statistic reaches ``top``."""
+def threshold_limits(n: Floats, m: Floats, ratio: Floats, q: float) -> list[Floats]:
+    """The two signals at which the statistic reaches q."""
     best = np.maximum(n - m / ratio, 0)
-    ends = 0.0, 4 * (n + top + 1)  # the second is past it, whatever the control count
-    return [
-        crossing(lambda *a: top - statistic(*a), best, end, n, m, ratio) for end in ends
-    ]
+    ends = 0.0, 4 * (n + q + 1)  # the second is past it, whatever the control count
+    return [crossing(lambda *a: q - statistic(*a), best, s, n, m, ratio) for s in ends]
 
 
-def _edge(side: int, guess: Floats, top: Floats, *row: Floats) -> Floats:
-    """Where the counts with a statistic below q begin (side 0) or stop (side 1)."""
-
-    def passed(
-        n: Floats, s: Floats, m: Floats, ratio: Floats, q: Floats
-    ) -> NDArray[np.bool_]:
-        better, excess = statistic(s, n, m, ratio) < q, n >= s + m / ratio
-        return np.asarray(excess & ~better if side else excess | better)
-
-    low = np.where(passed(np.maximum(guess - 1, 0), *row), 0, guess)
-    high = np.where(passed(guess, *row), guess, top)
-    moved = low < high
-    rest = [column[moved] for column in row]
-    high[moved] = first_true(lambda n: passed(n, *rest), low[moved], high[moved])
-    return high
+def counts_below(q: Numbers, s: Floats, b: Floats, m: Floats, ratio: Floats) -> Ends:
+    """The counts n with a statistic below q go from ``first`` to before ``stop``."""
+    top = poisson_top(s + b)
+    centre = np.minimum(np.ceil(s + m / ratio), top)
+    first = first_true(lambda n: statistic(s, n, m, ratio) < q, 0, centre)
+    stop = first_true(lambda n: statistic(s, n, m, ratio) >= q, centre, top)
+    return first, stop
 
 
-def _control_counts(
-    ends: Floats, alpha: float
-) -> tuple[NDArray[np.intp], Floats, Floats]:
-    """The terms of all sums in one row: whose each is, its count, and its weight."""
-    least, most = ends.min(axis=0), ends.max(axis=0)
-    z = scipy.stats.norm.isf(alpha * 1e-6)
+def _control_terms(means: Floats, alpha: float) -> Ends:
+    """The control counts that matter at either of two means, and their chances."""
+    least, most, z = means.min(axis=0), means.max(axis=0), -ndtri(alpha * 1e-6)
     first = np.floor(np.maximum(least - z * np.sqrt(least), 0))
     last = most + z * np.sqrt(most) + z**2 / 6
     stride = 1 + np.sqrt(least) // 100  # above 10,000, neighbouring terms hardly differ
-    sizes = ((last - first) // stride + 1).astype(int)
-    owner = np.repeat(np.arange(sizes.size), sizes)
-    place = np.arange(owner.size) - (np.cumsum(sizes) - sizes)[owner]
-    return owner, first[owner] + place * stride[owner], stride[owner]
+    control = first + stride * np.arange(np.max((last - first) // stride) + 1)
+    return control, stride * scipy.stats.poisson.pmf(control, means)
 
 
-def _walk_in(block: Floats, alpha: float, signals: Floats | None) -> Floats:
+def _pvalues(alpha: float, s: Floats, n: Floats, m: Floats, ratio: Floats) -> Ends:
+    """For a step from s[0] to s[1]: a bound on the p-values in it, and that of s[1].
+
+    The bound takes the pairs that are extreme at either end of the step.
+    """
+    b = best_background(s, n, m, ratio)
+    control, chance = _control_terms(ratio * b, alpha)
+    tie = 1e-9 + 1e-14 * (n + m)
+    first, stop = counts_below(statistic(s, n, m, ratio) - tie, s, b, control, ratio)
+    at_either = poisson_outside(first.max(axis=0), stop.min(axis=0), s + b)
+    at_end = poisson_outside(first[1], stop[1], s[1] + b[1])
+    return np.vecdot(chance, at_either).max(axis=0), np.vecdot(chance[1], at_end)
+
+
+def _walk_in(searches: Floats, alpha: float, signals: Floats | None) -> Floats:
     """The first accepted signal on the way from ``outer`` to the best fit.
 
     The accepted set has gaps, so bisection could miss its end. A step is taken only if
-    it is rejected throughout: even the pairs that are extreme at either of its ends
-    must hold no more than alpha. Otherwise the step is halved.
+    it is rejected throughout, and is otherwise halved.
     """
-    outer, n, m, ratio = block.copy()
+    outer, n, m, ratio = searches.T.copy()
     inner = np.maximum(n - m / ratio, 0)
-    ends = np.array([inner, outer])
-    backgrounds = best_background(ends, n, m, ratio)
-    owner, control, stride = _control_counts(ratio * backgrounds, alpha)
-    mean = np.max(ends + backgrounds, axis=0)
-    top = np.ceil(mean) + poisson_reach(mean)
-    tie = 1e-9 + 1e-14 * (n + m)
-
-    def stretch(s: Floats) -> Floats:
-        """For each control count, the counts n that fit s better than the data do."""
-        q = statistic(s, n, m, ratio) - tie
-        row = s[i], control[live], ratio[i], q[i]
-        return np.array([_edge(k, edges[k, live], top[i], *row) for k in (0, 1)])
-
-    def accepted(s: Floats, first: Floats, stop: Floats) -> NDArray[np.bool_]:
-        b = best_background(s, n, m, ratio)[i]
-        weight = stride[live] * scipy.stats.poisson.pmf(control[live], ratio[i] * b)
-        extreme = poisson_outside(first, stop, s[i] + b)
-        return np.asarray(np.bincount(i, weight * extreme, n.size) > alpha)
-
-    edges, step = np.zeros((2, owner.size)), np.zeros(n.size)
-    smallest, going = PRECISION * np.abs(inner - outer), inner != outer
-    while going.any():
-        live = np.flatnonzero(going[owner])
-        i, trial = owner[live], outer + step
-        new = stretch(trial)
-        old = np.where(step[i] == 0, new, edges[:, live])
-        either = np.maximum(old[0], new[0]), np.minimum(old[1], new[1])
-        clear = going & ~accepted(trial, *either) & ~accepted(outer, *either)
-        edges[:, live] = np.where(clear[i], new, old)
+    step, smallest = (inner - outer) / 2, PRECISION * np.abs(inner - outer)
+    bound, pvalue = np.zeros((2, n.size))
+    while (going := np.abs(step) > smallest).any():
+        trial = outer + step
+        rows = (x[..., going, None] for x in (np.array([outer, trial]), n, m, ratio))
+        bound[going], pvalue[going] = _pvalues(alpha, *rows)
+        clear = going & (bound <= alpha)
         outer = np.where(clear, trial, outer)
-        inner = np.where(accepted(trial, *new), trial, inner)
-        longer = np.where(step == 0, np.inf, 2 * np.abs(step))
-        allowed = np.where(clear, longer, np.abs(step) / 2)
+        inner = np.where(going & (pvalue > alpha), trial, inner)
+        allowed = np.abs(step) * np.where(clear, 2, 0.5)
         step = np.clip((inner - outer) / 2, -allowed, allowed)
-        going &= np.abs(step) > smallest
         if signals is not None:
             low, high = np.sort([inner, outer], axis=0)
-            going &= signals.searchsorted(low) < signals.searchsorted(high, "right")
-    return np.asarray(outer)
+            step *= signals.searchsorted(low) < signals.searchsorted(high, "right")
+    return outer
 
 
 def construction_limits(
@@ -130,7 +104,6 @@ def construction_limits(
     """Both limits. Given sorted ``signals``, just enough to tell which they hold."""
     # A Poisson count passes -2 ln(alpha / 2) with a probability below alpha (Chernoff).
     outer = threshold_limits(n, m, ratio, 1 - 2 * np.log(alpha / 2))
-    searches = np.reshape(np.broadcast_arrays(outer, n, m, ratio), (4, -1))
-    blocks = np.array_split(searches, 1 + searches.shape[1] // 1000, axis=1)
-    limits = np.concatenate([_walk_in(block, alpha, signals) for block in blocks])
+    searches = np.stack(np.broadcast_arrays(outer, n, m, ratio), axis=-1).reshape(-1, 4)
+    limits = in_pieces(lambda rows: _walk_in(rows, alpha, signals), searches, 500)
     return limits.reshape(np.shape(outer))

@@ -1,27 +1,28 @@
 """Intervals for a success probability, and their exact coverage."""
 
-from typing import Any
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
 from lib import _checks
-from lib._checks import Floats
 from lib._labels import by_label
-from lib._results import Interval, plain
-from lib.limits._arguments import countable, together
-from lib.limits._count_tails import binomial_at_least, binomial_below, covering_counts
+from lib._results import Interval
+from lib._types import Ends, Floats, Numbers
+from lib.limits._count_tails import binomial_outside, covering_counts
 from lib.limits._feldman_cousins import binomial_limits
 from lib.limits._roots import crossing
 
+__all__ = ["binomial_interval", "binomial_coverage"]
 
-def _clopper_pearson(k: Floats, n: Floats, alpha: float) -> tuple[Floats, Floats]:
+
+def _clopper_pearson(k: Floats, n: Floats, alpha: float) -> Ends:
     def too_many(p: Floats, k: Floats, n: Floats) -> Floats:
-        return binomial_at_least(k, p, n) - alpha / 2
+        return special.betainc(k, n - k + 1, p) - alpha / 2
 
     def too_few(p: Floats, k: Floats, n: Floats) -> Floats:
-        return binomial_below(k + 1, p, n) - alpha / 2
+        return special.betaincc(k + 1, n - k, p) - alpha / 2
 
     k, n = np.broadcast_arrays(k, n)
     low = np.array(special.betaincinv(k, n - k + 1, alpha / 2))
@@ -33,13 +34,13 @@ def _clopper_pearson(k: Floats, n: Floats, alpha: float) -> tuple[Floats, Floats
     return low, high
 
 
-def _wilson(k: Floats, n: Floats, alpha: float) -> tuple[Floats, Floats]:
+def _wilson(k: Floats, n: Floats, alpha: float) -> Ends:
     z = -special.ndtri(alpha / 2)
     centre, spread = k + z**2 / 2, z * np.sqrt(k * (n - k) / n + z**2 / 4)
     return (centre - spread) / (n + z**2), (centre + spread) / (n + z**2)
 
 
-def _wald(k: Floats, n: Floats, alpha: float) -> tuple[Floats, Floats]:
+def _wald(k: Floats, n: Floats, alpha: float) -> Ends:
     spread = -special.ndtri(alpha / 2) * np.sqrt(k * (n - k) / n)
     return (k - spread) / n, (k + spread) / n
 
@@ -50,13 +51,6 @@ METHODS = {
     "wald": _wald,
     "feldman-cousins": binomial_limits,
 }
-
-
-def _limits(k: Floats, n: Floats, alpha: float, method: str) -> tuple[Floats, Floats]:
-    low, high = map(np.asarray, METHODS[method](k, np.maximum(n, 1), alpha))
-    low[(k == 0) | (low < 0)] = 0
-    high[(k == n) | (high > 1)] = 1
-    return low, high
 
 
 @by_label
@@ -100,10 +94,12 @@ def binomial_interval(
     0.0000 0.2646
     """
     alpha = 1 - _checks.level(confidence_level)
-    _checks.choice("method", method, METHODS)
-    k, n = _checks.successes_of_trials(k, n, ("k", "n"))
-    low, high = _limits(k, countable("n", n), alpha, method)
-    return Interval(plain(low), plain(high))
+    limits = METHODS[_checks.choice("method", method, METHODS)]
+    k, n = _checks.counts("k", k), _checks.counts("n", n, _checks.MAX_COUNT)
+    k, n = _checks.together(k=k, n=n)
+    _checks.require(k <= n, "k must not exceed n", k)
+    low, high = np.clip(limits(k, np.maximum(n, 1), alpha), 0, 1)
+    return Interval(np.where(k == 0, 0, low), np.where(k == n, 1, high))
 
 
 @by_label
@@ -113,7 +109,7 @@ def binomial_coverage(
     *,
     confidence_level: float = 0.95,
     method: str = "clopper-pearson",
-) -> Any:
+) -> Numbers:
     """The exact probability that `binomial_interval` holds the true value.
 
     Parameters
@@ -141,11 +137,9 @@ def binomial_coverage(
     >>> round(binomial_coverage(0.5, 40, method="wald"), 4)
     0.9193
     """
-    alpha = 1 - _checks.level(confidence_level)
-    _checks.choice("method", method, METHODS)
-    trials = countable("n", _checks.counts("n", n))
-    p, n = together(p=_checks.probability("p", p), n=trials)
-    first, stop = covering_counts(
-        lambda k: _limits(k, trials, alpha, method), p, n, one_belt=trials.ndim == 0
-    )
-    return plain(binomial_at_least(first, p, n) - binomial_at_least(stop, p, n))
+    n = _checks.counts("n", n, _checks.MAX_COUNT)
+    p, top = _checks.together(p=_checks.probability("p", p), n=n)
+    options: dict = {"confidence_level": confidence_level, "method": method}
+    limits = partial(binomial_interval, n=n, **options)
+    first, stop = covering_counts(limits, p, top, shared=n.ndim == 0)
+    return 1 - binomial_outside(first, stop, p, n)

@@ -3,34 +3,33 @@
 The private functions work in units of sigma, with ``alpha = 1 - confidence_level``.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 
 from lib import _checks
-from lib._checks import Floats
 from lib._labels import by_label
-from lib._results import Interval, plain
-from lib.limits._arguments import cut_at_zero, together
-from lib.limits._roots import crossing, first_and_stop
+from lib._results import Interval
+from lib._types import Ends, Floats, Numbers
+from lib.limits._roots import crossing, cut_at_zero
+
+__all__ = ["gaussian_interval", "gaussian_coverage"]
 
 
-def _central(x: Floats, alpha: float) -> tuple[Floats, Floats]:
+def _central(x: Floats, alpha: float) -> Ends:
     return x + ndtri(alpha / 2), x - ndtri(alpha / 2)
 
 
-def _upper(x: Floats, alpha: float) -> tuple[Floats, Floats]:
-    return np.full_like(x, -np.inf), x - ndtri(alpha)
+def _upper(x: Floats, alpha: float) -> Ends:
+    return np.zeros_like(x), x - ndtri(alpha)
 
 
-def _flip_flop(x: Floats, alpha: float) -> tuple[Floats, Floats]:
-    low, high = np.where(x < 3, _upper(np.maximum(x, 0), alpha), _central(x, alpha))
-    return low, high
+def _flip_flop(x: Floats, alpha: float) -> Ends:
+    return tuple(np.where(x < 3, _upper(np.maximum(x, 0), alpha), _central(x, alpha)))
 
 
-def _feldman_cousins(x: Floats, alpha: float) -> tuple[Floats, Floats]:
+@np.errstate(all="ignore")  # at mu = 0 the other edge is at -inf
+def _feldman_cousins(x: Floats, alpha: float) -> Ends:
     """At a limit, the tails beyond x and its equal in likelihood ratio hold alpha."""
 
     def at_upper_edge(mu: Floats, x: Floats) -> Floats:
@@ -43,11 +42,9 @@ def _feldman_cousins(x: Floats, alpha: float) -> tuple[Floats, Floats]:
 
     # Far from the boundary the interval is central. Near it, one end is to be found.
     z = -ndtri(alpha / 2)
-    low, high = np.array(np.maximum(x - z, 0)), np.array(x + z)
-    near, negative = (x > 1e-100) & (x < 2 * z), x < 0
-    with np.errstate(divide="ignore"):  # at mu = 0 the other edge is at -inf
-        low[near] = crossing(at_upper_edge, x[near] / 2, 0.0, x[near])
-    high[negative] = crossing(at_lower_edge, 0.0, z, x[negative])
+    near = (x > 1e-100) & (x < 2 * z)
+    low = np.where(near, crossing(at_upper_edge, x / 2, 0.0, x), x - z)
+    high = np.where(x < 0, crossing(at_lower_edge, 0.0, z, x), x + z)
     return low, high
 
 
@@ -103,9 +100,7 @@ def gaussian_interval(
     """
     alpha = 1 - _checks.level(confidence_level)
     limits = METHODS[_checks.choice("method", method, METHODS)]
-    x, sigma = together(
-        x=_checks.finite("x", x), sigma=_checks.positive("sigma", sigma)
-    )
+    x, sigma = _checks.finite("x", x), _checks.positive("sigma", sigma)
     low, high = limits(x / sigma, alpha)
     return cut_at_zero(low * sigma, high * sigma)
 
@@ -117,7 +112,7 @@ def gaussian_coverage(
     sigma: ArrayLike = 1,
     confidence_level: float = 0.95,
     method: str = "feldman-cousins",
-) -> Any:
+) -> Numbers:
     """The exact probability that `gaussian_interval` holds the true mean.
 
     Parameters
@@ -147,15 +142,10 @@ def gaussian_coverage(
     """
     alpha = 1 - _checks.level(confidence_level)
     limits = METHODS[_checks.choice("method", method, METHODS)]
-    mu, sigma = together(
-        mu=_checks.non_negative("mu", mu), sigma=_checks.positive("sigma", sigma)
-    )
+    mu, sigma = _checks.non_negative("mu", mu), _checks.positive("sigma", sigma)
     # Beyond 50 sigma no method feels the boundary, and x - mu would only lose digits.
-    truth = np.minimum(mu / sigma, 50)
-    # Both limits rise with x. Find where each passes the truth, in ticks from it.
-    tick = 1e-13
-    reach = np.full_like(truth, round(10 / tick))
-    first, stop = first_and_stop(
-        lambda i: limits(truth + i * tick, alpha), truth, -reach, reach
-    )
-    return plain(ndtr(stop * tick) - ndtr(first * tick))
+    mu = np.minimum(mu / sigma, 50)
+    # Both limits rise with x. A lower limit of 0 still holds a true value of 0.
+    first = crossing(lambda x, mu: mu - limits(x, alpha)[1], mu - 10, mu + 10, mu)
+    last = crossing(lambda x, mu: mu - limits(x, alpha)[0] + 1e-300, first, mu + 10, mu)
+    return ndtr(last - mu) - ndtr(first - mu)

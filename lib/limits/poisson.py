@@ -1,71 +1,68 @@
 """Limits on a signal counted over a known background, and their exact coverage."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
 from lib import _checks
-from lib._checks import Floats
 from lib._labels import by_label
-from lib._results import Interval, plain
-from lib.limits import _count_tails
-from lib.limits._arguments import countable, cut_at_zero, together
+from lib._results import Interval
+from lib._types import Ends, Floats, Numbers
+from lib.limits import _count_tails as tails
 from lib.limits._feldman_cousins import poisson_limits
-from lib.limits._roots import crossing
+from lib.limits._roots import crossing, cut_at_zero
 
-NODES, WEIGHTS = np.polynomial.laguerre.laggauss(12)
+__all__ = ["poisson_interval", "poisson_coverage", "poisson_sensitivity"]
 
 
-def _upper(n: Floats, b: Floats, alpha: Any) -> tuple[Floats, Floats]:
+def _upper(n: Floats, b: Floats, alpha: Numbers) -> Ends:
     high = special.gammainccinv(n + 1, alpha) - b
     return np.zeros_like(high), high
 
 
-def _central(n: Floats, b: Floats, alpha: float) -> tuple[Floats, Floats]:
-    def excess(mean: Floats, n: Floats) -> Floats:
-        return _count_tails.poisson_at_least(n, mean) - alpha / 2
-
+def _central(n: Floats, b: Floats, alpha: float) -> Ends:
     n, position = np.unique_inverse(n)  # counts repeat, and roots are slow
-    low = crossing(excess, n, 0.0, n)  # SciPy's inverses lose digits far out in a tail
-    high = special.gammainccinv(n + 1, alpha / 2)
-    return low[position] - b, high[position] - b
+    # SciPy's inverse of this tail loses digits far out.
+    low = crossing(lambda mu, n: tails.poisson_at_least(n, mu) - alpha / 2, n, 0.0, n)
+    return low[position] - b, special.gammainccinv(n + 1, alpha / 2)[position] - b
 
 
 def _tail_over_term(n: Floats, mean: Floats) -> Floats:
     """P(count <= n) / P(count = n) for n far below the mean, by Gauss-Laguerre."""
-    y = NODES / (mean - n)[..., None]
-    return np.exp(n[..., None] * (np.log1p(y) - y)) @ WEIGHTS * mean / (mean - n)
+    nodes, weights = special.roots_laguerre(12)
+    y = nodes / (mean - n)[..., None]
+    return np.exp(n[..., None] * (np.log1p(y) - y)) @ weights * mean / (mean - n)
 
 
-def _cls(n: Floats, b: Floats, alpha: float) -> tuple[Floats, Floats]:
+def _cls(n: Floats, b: Floats, alpha: float) -> Ends:
     """Solve P(count <= n | s + b) = alpha P(count <= n | b) for the signal s."""
 
     def log_excess(s: Floats, n: Floats, b: Floats) -> Floats:
-        tails = _tail_over_term(n, s + b) / _tail_over_term(n, b)
-        return n * np.log1p(s / b) - s + np.log(tails / alpha)
+        ratio = _tail_over_term(n, s + b) / _tail_over_term(n, b)
+        return n * np.log1p(s / b) - s + np.log(ratio / alpha)
 
     n, b = np.broadcast_arrays(n, b)
-    background_only = _count_tails.poisson_below(n + 1, b)
-    low, high = _upper(n, b, alpha * background_only)
-    high = np.array(high)
+    background_only = tails.poisson_below(n + 1, b)
+    low, high = map(np.array, _upper(n, b, alpha * background_only))
     deep = background_only < 1e-100  # both tails are about to underflow
     n, b = n[deep], b[deep]
     high[deep] = crossing(log_excess, 0.0, -2 * np.log(alpha) * b / (b - n), n, b)
     return low, high
 
 
-def _method(method: str, confidence_level: float, monotone: bool) -> Any:
+def _method(method: str, confidence_level: float, monotone: bool) -> Callable:
     """The function from a count and a background to the two limits, not yet cut."""
-    methods: dict[str, Any] = {
-        "feldman-cousins": partial(poisson_limits, monotone=monotone),
+    unified = partial(poisson_limits, monotone=monotone)
+    known: dict[str, Callable] = {
+        "feldman-cousins": unified,
         "central": _central,
         "upper": _upper,
         "cls": _cls,
     }
-    limits = methods[_checks.choice("method", method, methods)]
+    limits = known[_checks.choice("method", method, known)]
     return partial(limits, alpha=1 - _checks.level(confidence_level))
 
 
@@ -115,9 +112,9 @@ def poisson_interval(
     0.00 1.08
     """
     limits = _method(method, confidence_level, monotone)
-    n = countable("n", _checks.counts("n", n))
-    n, b = together(n=n, background=countable("background", background))
-    return cut_at_zero(*limits(n, b))
+    n = _checks.counts("n", n, _checks.MAX_COUNT)
+    b = _checks.non_negative("background", background, _checks.MAX_COUNT)
+    return cut_at_zero(*limits(*_checks.together(n=n, background=b)))
 
 
 @by_label
@@ -128,7 +125,7 @@ def poisson_coverage(
     confidence_level: float = 0.95,
     method: str = "feldman-cousins",
     monotone: bool = True,
-) -> Any:
+) -> Numbers:
     """The exact probability that `poisson_interval` holds the true signal.
 
     Parameters
@@ -159,15 +156,12 @@ def poisson_coverage(
     0.9347
     """
     limits = _method(method, confidence_level, monotone)
-    b = countable("background", background)
-    signal, _ = together(signal=countable("signal", signal), background=b)
-    mean = signal + b
-    largest = np.ceil(mean) + _count_tails.poisson_reach(mean)
-    first, stop = _count_tails.covering_counts(
-        lambda n: limits(n, b), signal, largest, one_belt=b.ndim == 0
-    )
-    at_least = _count_tails.poisson_at_least
-    return plain(at_least(first, mean) - at_least(stop, mean))
+    s = _checks.non_negative("signal", signal, _checks.MAX_COUNT)
+    b = _checks.non_negative("background", background, _checks.MAX_COUNT)
+    mean = np.add(*_checks.together(signal=s, background=b))
+    top = tails.poisson_top(mean)
+    first, stop = tails.covering_counts(partial(limits, b=b), s, top, b.ndim == 0)
+    return 1 - tails.poisson_outside(first, stop, mean)
 
 
 @by_label
@@ -177,7 +171,7 @@ def poisson_sensitivity(
     confidence_level: float = 0.95,
     method: str = "feldman-cousins",
     monotone: bool = True,
-) -> Any:
+) -> Numbers:
     """The mean upper limit of `poisson_interval` in experiments with no signal.
 
     Parameters
@@ -210,7 +204,5 @@ def poisson_sensitivity(
     4.42
     """
     limits = _method(method, confidence_level, monotone)
-    b = countable("background", background, 1e8)
-    return plain(
-        _count_tails.poisson_average(lambda n, b: np.maximum(limits(n, b)[1], 0), b, b)
-    )
+    b = _checks.non_negative("background", background, 1e8)
+    return tails.poisson_average(lambda n, b: np.maximum(limits(n, b)[1], 0), b, b)

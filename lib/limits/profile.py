@@ -4,49 +4,39 @@ The signal region counts n ~ Poisson(s + b), and a control region without signal
 counts m ~ Poisson(ratio * b).
 """
 
-from typing import Any
-
 import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
 from lib import _checks
-from lib._checks import Floats
 from lib._labels import by_label
-from lib._results import Interval, plain
-from lib.limits import _count_tails
-from lib.limits._arguments import countable, cut_at_zero, together
-from lib.limits._profile_construction import (
-    construction_limits,
-    statistic,
-    threshold_limits,
-)
-from lib.limits._roots import first_true
+from lib._results import Interval
+from lib._types import Floats, Numbers
+from lib.limits import _profile_construction as profile
+from lib.limits._count_tails import poisson_average, poisson_outside
 
+__all__ = ["profile_interval", "profile_coverage"]
 METHODS = ("construction", "asymptotic")
 
 
-def _likely_counts(means: Floats) -> Floats:
-    first = scipy.stats.poisson.ppf(1e-10, means.min())
-    return np.arange(first, scipy.stats.poisson.isf(1e-10, means.max()) + 1)
+def _likely_counts(means: Floats) -> tuple[Floats, Floats]:
+    """The counts that matter, and a row of their probabilities for each mean."""
+    first, last = scipy.stats.poisson.interval(1 - 2e-10, means)
+    counts = np.arange(first.min(), last.max() + 1)
+    return counts, scipy.stats.poisson.pmf(counts, means[:, None])
 
 
 def _construction_coverage(s: Floats, b: Floats, ratio: Floats, alpha: float) -> Floats:
     """The sum over both counts, whose intervals are shared by all s and b."""
-    n, m = _likely_counts(s + b), _likely_counts(ratio * b)
+    (n, of_n), (m, of_m) = _likely_counts(s + b), _likely_counts(ratio * b)
     if n.size * m.size**2 > _checks.MAX_STEPS / 1000:
         raise ValueError(
             "signal, background and ratio give too many pairs of counts to sum. Use "
             "method='asymptotic', which the construction joins at large counts"
         )
-    low, high = construction_limits(n[:, None], m, ratio, alpha, np.sort(s))
-    coverage = np.empty(s.size)
-    for i, signal in enumerate(s):
-        given_n = ((low <= signal) & (signal <= high)) @ scipy.stats.poisson.pmf(
-            m, ratio * b[i]
-        )
-        coverage[i] = scipy.stats.poisson.pmf(n, signal + b[i]) @ given_n
-    return coverage
+    low, high = profile.construction_limits(n[:, None], m, ratio, alpha, np.sort(s))
+    covers = ((low <= signal) & (signal <= high) for signal in s)
+    return np.array([of_n[i] @ pairs @ of_m[i] for i, pairs in enumerate(covers)])
 
 
 @by_label
@@ -97,15 +87,15 @@ def profile_interval(
     0.0 9.9
     """
     alpha = 1 - _checks.level(confidence_level)
-    _checks.choice("method", method, METHODS)
-    n, m, ratio = together(
-        n=countable("n", _checks.counts("n", n)),
-        control=countable("control", control),
+    n, m, ratio = _checks.together(
+        n=_checks.counts("n", n, _checks.MAX_COUNT),
+        control=_checks.non_negative("control", control, _checks.MAX_COUNT),
         ratio=_checks.positive("ratio", ratio),
     )
-    if method == "construction":
-        return cut_at_zero(*construction_limits(n, m, ratio, alpha))
-    return cut_at_zero(*threshold_limits(n, m, ratio, scipy.stats.chi2.isf(alpha, 1)))
+    if _checks.choice("method", method, METHODS) == "construction":
+        return Interval(*profile.construction_limits(n, m, ratio, alpha))
+    threshold = scipy.stats.chi2.isf(alpha, 1)
+    return Interval(*profile.threshold_limits(n, m, ratio, threshold))
 
 
 @by_label
@@ -116,7 +106,7 @@ def profile_coverage(
     ratio: ArrayLike = 1,
     confidence_level: float = 0.95,
     method: str = "construction",
-) -> Any:
+) -> Numbers:
     """The exact probability that `profile_interval` holds the true signal.
 
     Parameters
@@ -147,29 +137,22 @@ def profile_coverage(
     0.951
     """
     alpha = 1 - _checks.level(confidence_level)
-    _checks.choice("method", method, METHODS)
-    s, b, ratio = together(
-        signal=countable("signal", signal),
-        background=countable("background", background),
+    s, b, ratio = _checks.together(
+        signal=_checks.non_negative("signal", signal, _checks.MAX_COUNT),
+        background=_checks.non_negative("background", background, _checks.MAX_COUNT),
         ratio=_checks.positive("ratio", ratio),
     )
-    control = countable("ratio * background", ratio * b)
-    if method == "construction":
+    control = _checks.finite("ratio * background", ratio * b, _checks.MAX_COUNT)
+    if _checks.choice("method", method, METHODS) == "construction":
         coverage = np.empty(s.shape)
         for value in np.unique(ratio):
             same = ratio == value
             coverage[same] = _construction_coverage(s[same], b[same], value, alpha)
-        return plain(coverage)
+        return coverage
     threshold = scipy.stats.chi2.isf(alpha, 1)
 
     def given_control(m: Floats, s: Floats, b: Floats, ratio: Floats) -> Floats:
-        def accepted(n: Floats) -> Any:
-            return statistic(s, n, m, ratio) <= threshold
+        first, stop = profile.counts_below(threshold, s, b, m, ratio)
+        return 1 - poisson_outside(first, stop, s + b)
 
-        # The counts that accept s follow each other, around the one that fits it best.
-        top = np.ceil(s + b) + _count_tails.poisson_reach(s + b)
-        first = first_true(lambda n: (n >= s + m / ratio) | accepted(n), 0, top)
-        stop = first_true(lambda n: (n >= s + m / ratio) & ~accepted(n), 0, top)
-        return 1 - _count_tails.poisson_outside(first, stop, s + b)
-
-    return plain(_count_tails.poisson_average(given_control, control, s, b, ratio))
+    return poisson_average(given_control, control, s, b, ratio)

@@ -8,10 +8,11 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from lib import _checks
-from lib._checks import Floats
-from lib._results import Interval, plain
+from lib._results import Interval
+from lib._types import Flags, Floats
 
 METHODS = ("bca", "percentile", "basic")
+NO_CERTAINTY = "which is not certainty: the samples are too alike to show the error"
 
 
 class ResamplingWarning(UserWarning):
@@ -32,12 +33,11 @@ def warn(message: str) -> None:
 
 def tie_tolerance(estimate: Floats, replicates: Floats) -> Floats:
     """Values closer than this differ by rounding alone, whatever their unit."""
-    k = len(replicates) * 9 // 10  # a spread that wild replicates cannot inflate
-    spread = np.partition(abs(replicates - estimate), k, axis=0)[k]
+    spread = np.quantile(abs(replicates - estimate), 0.9, axis=0, method="higher")
     return 1e-8 * spread + 2e-15 * abs(estimate)
 
 
-def all_tie(estimate: Floats, replicates: Floats) -> np.ndarray:
+def all_tie(estimate: Floats, replicates: Floats) -> Flags:
     """Whether the replicates of each component differ by rounding alone."""
     return np.ptp(replicates, axis=0) <= tie_tolerance(estimate, replicates)
 
@@ -48,11 +48,11 @@ def share_below(estimate: Floats, replicates: Floats) -> Floats:
     return ((excess < -tie).sum(0) + (excess <= tie).sum(0)) / (2 * len(replicates))
 
 
+@np.errstate(all="ignore")
 def acceleration(estimate: Floats, left_out: Floats) -> Floats:
     """BCa's measure of skewness, from jackknife replicates. It is 0 if all tie."""
-    with np.errstate(all="ignore"):
-        influence = (left_out.mean(0) - left_out) / np.ptp(left_out, axis=0)
-        skewness = (influence**3).sum(0) / (influence**2).sum(0) ** 1.5
+    influence = (left_out.mean(0) - left_out) / np.ptp(left_out, axis=0)
+    skewness = (influence**3).sum(0) / (influence**2).sum(0) ** 1.5
     return np.where(all_tie(estimate, left_out), 0, skewness / 6)
 
 
@@ -63,36 +63,27 @@ def tails(confidence_level: float) -> Floats:
 
 
 def interval(
-    estimate: Floats, replicates: Floats, confidence: float, method: str, a: Any
+    estimate: Floats, replicates: Floats, levels: Floats, method: str, a: Any = None
 ) -> Interval:
-    """The interval by one of the ``METHODS``. BCa needs the acceleration ``a``."""
-    levels = tails(confidence)
+    """The interval between two ``levels``, by one of the ``METHODS``.
+
+    BCa needs the acceleration ``a``. A warning tells where the interval misleads.
+    """
+    n, levels = len(replicates), levels.reshape(2, -1)
     if method == "bca":
         z0 = ndtri(np.clip(share_below(estimate, replicates), 1e-12, 1 - 1e-12))
-        z = z0 + ndtri(levels)[:, None]
+        z = z0 + ndtri(levels)
         # Past its pole the formula would jump to the opposite tail.
         levels = ndtr(z0 + z / np.maximum(1 - a * z, 1e-12))
-    low, high = quantile_interval(estimate, replicates, levels)
-    if method == "basic":
-        low, high = plain(2 * estimate - high), plain(2 * estimate - low)
-    return Interval(low, high)
-
-
-def quantile_interval(estimate: Floats, replicates: Floats, levels: Floats) -> Interval:
-    """Two quantiles of each component, with a warning where they mislead."""
-    n = len(replicates)
-    components = replicates.reshape(n, -1).T
-    pairs = np.broadcast_to(levels.reshape(2, -1).T, (len(components), 2))
-    ends = list(map(np.quantile, components, pairs))
-    low, high = np.transpose(ends).reshape(2, *np.shape(estimate))
+    each_component = np.vectorize(np.quantile, signature="(n),()->()")
+    low, high = each_component(replicates.T, levels).reshape(2, *estimate.shape)
     if np.minimum(levels, 1 - levels).min() * (n + 1) < 1 - 1e-9:
         warn(
             f"the interval reaches the most extreme of the {n} replicates and may be "
             "too short: use more resamples, and check that they surround the estimate"
         )
     elif np.any(high - low <= tie_tolerance(estimate, replicates)):
-        warn(
-            "the interval has zero width, which is not certainty: "
-            "the resamples are too alike to show the error"
-        )
-    return Interval(plain(low), plain(high))
+        warn(f"the interval has zero width, {NO_CERTAINTY}")
+    if method == "basic":
+        return Interval(2 * estimate - high, 2 * estimate - low)
+    return Interval(low, high)

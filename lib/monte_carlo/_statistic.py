@@ -5,22 +5,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from lib import _checks
-from lib._checks import Floats
 from lib._labels import labelled
-from lib._results import plain
+from lib._types import Floats
 
 Sample: TypeAlias = Floats | pd.Series | pd.DataFrame
-Estimate: TypeAlias = float | Floats | pd.Series
-
-BATCH_VALUES = 2**16  # in the samples that are held at once
-WHOLE_SAMPLES = (
-    "must have one observation in each row, but looks like whole samples. Join paired "
-    "samples with numpy.column_stack or pandas.DataFrame. For independent samples, "
-    "use scipy.stats.bootstrap((x, y), statistic)"
-)
 
 
 def observations(name: str, values: Any) -> Sample:
@@ -33,23 +24,24 @@ def observations(name: str, values: Any) -> Sample:
                 f"{missing.any(axis=1).idxmax()!r} is not. Select the columns that "
                 "you need, and use .dropna()"
             )
+    elif _are_whole_samples(values):
+        raise ValueError(
+            f"{name} must have one observation in each row, but looks like whole "
+            "samples. Join paired samples with numpy.column_stack or pandas.DataFrame. "
+            "For independent samples, use scipy.stats.bootstrap((x, y), statistic)"
+        )
     else:
-        if isinstance(values, list | tuple) and len(set(map(np.shape, values))) > 1:
-            raise ValueError(f"{name} {WHOLE_SAMPLES}")
-        is_tuple = isinstance(values, tuple)
         values = np.ascontiguousarray(_checks.finite(name, values))
-        if values.ndim > 1 and (is_tuple or len(values) < 3 <= values.shape[1]):
-            raise ValueError(f"{name} {WHOLE_SAMPLES}")
     if len(values) < 2 or values.size == 0:
         raise ValueError(f"{name} must hold at least 2 observations")
     return values
 
 
-def without(data: Sample, rows: ArrayLike) -> Sample:
-    """A copy of the data that lacks the rows at these positions."""
-    if isinstance(data, np.ndarray):
-        return np.delete(data, np.asarray(rows), axis=0)
-    return data.take(np.delete(np.arange(len(data)), np.asarray(rows)))
+def _are_whole_samples(values: Any) -> bool:
+    if isinstance(values, list | tuple) and len(set(map(np.shape, values))) > 1:
+        return True
+    shape = np.shape(values)
+    return len(shape) > 1 and (isinstance(values, tuple) or shape[0] < 3 <= shape[1])
 
 
 class Statistic:
@@ -61,16 +53,14 @@ class Statistic:
         self.labels = value.index if isinstance(value, pd.Series) else None
         self.estimate = _checks.finite("the statistic", value).copy()
         if self.estimate.ndim > 1 or self.estimate.size == 0:
-            raise ValueError(
-                "statistic must return a number or a vector, "
-                f"but gave shape {self.estimate.shape}"
-            )
-        self.batch_size = max(1, BATCH_VALUES // self.data.size)
+            shape = self.estimate.shape
+            raise ValueError(f"statistic must return a number or a vector, not {shape}")
+        self.batch_size = max(1, 2**16 // self.data.size)  # samples held at once
         self.takes_batches = self.batch_size > 1 and self._axis_means_samples()
 
-    def like_estimate(self, values: ArrayLike) -> Estimate:
-        """A number, an array or a Series, as the function itself returns."""
-        return labelled(plain(values), self.labels)
+    def labelled(self, *results: Any) -> list:
+        """Each as a number, an array or a Series, as the function itself returns."""
+        return [labelled(result, self.labels) for result in results]
 
     @np.errstate(all="ignore")  # undefined values are counted later
     def of_each(self, samples: Iterable[Sample]) -> Floats:
@@ -80,22 +70,22 @@ class Statistic:
             values = (value.reindex(self.labels) for value in values)
         return np.array([np.array(value, dtype=float) for value in values])
 
-    def of_rows(self, positions: NDArray[np.int64]) -> Floats:
-        """One value for each list of positions in the data."""
+    def of_rows(self, data: Sample, positions: np.ndarray) -> Floats:
+        """One value for each list of positions in ``data``."""
         if self.takes_batches:
-            return self._of_batch(np.asarray(self.data, float).take(positions, axis=0))
-        return self.of_each(self.data.take(rows, axis=0) for rows in positions)
+            return self._of_batch(np.asarray(data, float).take(positions, axis=0))
+        return self.of_each(data.take(rows, axis=0) for rows in positions)
 
     def of_simulated(self, samples: Floats) -> Floats:
         """One value for each array, which first gets the labels of the data."""
         if self.takes_batches:
             return self._of_batch(samples)
-        if isinstance(self.data, pd.DataFrame):
-            return self.of_each(pd.DataFrame(one, *self.data.axes) for one in samples)
-        if isinstance(self.data, pd.Series):
-            index, name = self.data.index, self.data.name
-            return self.of_each(pd.Series(one, index, name=name) for one in samples)
-        return self.of_each(samples)
+        if isinstance(self.data, np.ndarray):
+            return self.of_each(samples)
+        named = {"name": self.data.name} if self.data.ndim == 1 else {}
+        return self.of_each(
+            type(self.data)(x, *self.data.axes, **named) for x in samples
+        )
 
     @np.errstate(all="ignore")
     def _of_batch(self, samples: Floats) -> Floats:

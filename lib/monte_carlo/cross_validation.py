@@ -2,23 +2,23 @@
 
 from collections.abc import Callable
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
-from math import ceil
+from dataclasses import field
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.linalg import norm
 
 from lib import _checks
 from lib._blocks import map_blocks
-from lib._checks import Floats
-from lib._labels import labelled, matched
+from lib._labels import in_order, labelled
 from lib._results import Result
-from lib.monte_carlo._statistic import Sample, observations, without
+from lib._types import Floats, Numbers
+from lib.monte_carlo._statistic import Sample, observations
+from lib.monte_carlo.leaving_out import without
+
+__all__ = ["leave_one_out", "LeaveOneOutResult", "polynomial_loocv"]
 
 
-@dataclass(frozen=True, eq=False)
 class LeaveOneOutResult(Result):
     """What `leave_one_out` returns.
 
@@ -33,28 +33,22 @@ class LeaveOneOutResult(Result):
     """
 
     mean_squared_error: float
-    predictions: Floats | pd.Series = field(repr=False)
-    residuals: Floats | pd.Series = field(repr=False)
+    predictions: Numbers = field(repr=False)
+    residuals: Numbers = field(repr=False)
 
 
-def _points(x: ArrayLike, y: ArrayLike) -> tuple[Sample, Sample, pd.Index | None]:
-    """The checked x and y, paired by label if both have labels, and those labels."""
-    xs, ys = observations("x", x), observations("y", y)
-    if ys.shape != xs.shape[:1]:
-        raise ValueError(
-            f"y must hold one number for each row of x: got {ys.shape} and {xs.shape}"
-        )
-    column = xs.iloc[:, 0] if isinstance(xs, pd.DataFrame) else xs
-    paired, labels = matched(x=column, y=ys)
-    return xs, paired["y"], labels
+def _points(x: Sample, y: Sample) -> tuple[Sample, Sample]:
+    """The checked x and y, paired by label if both have labels."""
+    x, y = observations("x", x), observations("y", y)
+    message = f"y must hold one number for each row of x: got {y.shape} and {x.shape}"
+    _checks.require(y.shape == x.shape[:1], message)
+    if isinstance(x, np.ndarray) or isinstance(y, np.ndarray):
+        return x, y
+    return x, in_order(y, x.index, "x and y")
 
 
 def leave_one_out(
-    x: ArrayLike,
-    y: ArrayLike,
-    fit: Callable[..., Callable[..., ArrayLike]],
-    *,
-    executor: Executor | None = None,
+    x: ArrayLike, y: ArrayLike, fit: Callable, *, executor: Executor | None = None
 ) -> LeaveOneOutResult:
     """Cross-validate any model, with one fit for each point.
 
@@ -85,31 +79,25 @@ def leave_one_out(
     >>> round(leave_one_out(range(6), [1, 3, 2, 5, 4, 7], line).mean_squared_error, 4)
     1.6784
     """
-    xs, ys, labels = _points(x, y)
-    truth = _checks.finite("y", ys)
+    xs, ys = _points(x, y)
+    truth, labels = (
+        _checks.finite("y", ys),
+        getattr(xs, "index", getattr(ys, "index", None)),
+    )
     n = _checks.whole("the number of points", len(ys), most=_checks.MAX_ROWS)
 
     def predict(i: int) -> float:
         model = fit(without(xs, i), without(ys, i))
-        if not callable(model):
-            raise ValueError("fit must return a function that predicts y from x")
+        _checks.require(callable(model), "fit must return a function that predicts y")
         return np.asarray(model(xs.take([i], axis=0)), dtype=float).item()
 
-    def work(rows: range) -> Floats:
-        return np.array([predict(i) for i in rows])
-
-    predictions = map_blocks(work, n, ceil(n / 16), executor)
-    residuals = truth - _checks.finite("predictions", predictions)
-    return LeaveOneOutResult(
-        mean_squared_error=float(np.mean(residuals**2)),
-        predictions=labelled(predictions, labels),
-        residuals=labelled(residuals, labels),
-    )
+    found = map_blocks(np.vectorize(predict, [float]), n, 1 + n // 16, executor)
+    predictions = labelled(_checks.finite("predictions", found), labels)
+    residuals = truth - predictions
+    return LeaveOneOutResult(np.mean(residuals**2), predictions, residuals)
 
 
-def _fit_polynomials(
-    x: Floats, y: Floats, max_degree: int, used: slice
-) -> tuple[Floats, Floats]:
+def _fit_polynomials(x: Floats, y: Floats, max_degree: int, used: slice) -> tuple:
     """Residuals and leverages, a row a degree, of fits to the ``used`` points."""
     x, y = x - np.median(x), y - y[used].mean()
     # Powers of x are too alike to fit with. Gram-Schmidt makes them orthonormal.
@@ -124,6 +112,7 @@ def _fit_polynomials(
     return y - fitted, np.cumsum(basis**2, axis=0)
 
 
+@np.errstate(all="ignore")  # a far prediction may overflow, and its error is infinite
 def polynomial_loocv(x: ArrayLike, y: ArrayLike, max_degree: int) -> Floats:
     """Mean squared leave-one-out error of polynomials of each degree.
 
@@ -150,21 +139,17 @@ def polynomial_loocv(x: ArrayLike, y: ArrayLike, max_degree: int) -> Floats:
     >>> polynomial_loocv(range(6), [1, 3, 2, 5, 4, 7], 2).round(4)
     array([5.6   , 1.6784, 3.5205])
     """
-    x, y, _ = _points(x, y)
-    x, y = _checks.finite("x", x), _checks.finite("y", y)
-    if x.ndim > 1:
-        raise ValueError(f"x must be one-dimensional, but has shape {x.shape}")
-    repeats = np.unique(x, return_counts=True)[1]
+    x, y = map(_checks.finite, "xy", _points(x, y))
+    _checks.require(x.ndim == 1, f"x must be one-dimensional, but has shape {x.shape}")
+    repeats = np.unique_counts(x).counts
     remaining = len(repeats) - (repeats.min() == 1)
     most = min(remaining - 1, 200, _checks.MAX_VALUES // len(x))
     degree = _checks.whole("for these x, max_degree", max_degree, least=0, most=most)
 
     residuals, leverage = _fit_polynomials(x, y, degree, slice(None))
-    with np.errstate(all="ignore"):
-        left_out = residuals / (1 - leverage)
-        # 1 − h loses its digits as h nears 1, so those few points get their own fit.
-        for i in np.flatnonzero(leverage[-1] > 0.99):
-            i_first = np.roll(x, -i), np.roll(y, -i)
-            left_out[:, i] = _fit_polynomials(*i_first, degree, slice(1, None))[0][:, 0]
-        errors = np.mean(left_out**2, axis=1)
-    return np.where(np.isnan(errors), np.inf, errors)  # a far prediction overflowed
+    left_out = residuals / (1 - leverage)
+    # 1 − h loses its digits as h nears 1, so those few points get their own fit.
+    for i in np.flatnonzero(leverage[-1] > 0.99):
+        i_first = np.roll(x, -i), np.roll(y, -i)
+        left_out[:, i] = _fit_polynomials(*i_first, degree, slice(1, None))[0][:, 0]
+    return np.fmin(np.mean(left_out**2, axis=1), np.inf)

@@ -1,22 +1,22 @@
 """The jackknife: a statistic with each observation left out in turn."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
-from math import ceil
+from dataclasses import field
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lib import _checks
 from lib._blocks import map_blocks
-from lib._checks import Floats
 from lib._results import Result
-from lib.monte_carlo import _intervals
-from lib.monte_carlo._statistic import Estimate, Statistic, without
+from lib._types import Floats, Numbers
+from lib.monte_carlo._intervals import NO_CERTAINTY, all_tie, warn
+from lib.monte_carlo._statistic import Sample, Statistic
+
+__all__ = ["jackknife", "JackknifeResult"]
 
 
-@dataclass(frozen=True, eq=False)
 class JackknifeResult(Result):
     """What `jackknife` returns.
 
@@ -30,28 +30,32 @@ class JackknifeResult(Result):
         Row ``i`` is the statistic without observation ``i``.
     """
 
-    estimate: Estimate
-    bias: Estimate
-    standard_error: Estimate
+    estimate: Numbers
+    bias: Numbers
+    standard_error: Numbers
     replicates: Floats = field(repr=False)
 
 
+def without(data: Sample, rows: int | np.ndarray) -> Sample:
+    """A copy of the data that lacks the rows at these positions."""
+    if isinstance(data, np.ndarray):
+        return np.delete(data, rows, axis=0)
+    return data.take(np.delete(np.arange(len(data)), rows))
+
+
 def without_each(
-    statistic: Statistic, groups: np.ndarray | list, executor: Executor | None
+    statistic: Statistic, groups: Sequence, executor: Executor | None
 ) -> Floats:
     """The statistic without each in turn of some rows, or groups of rows."""
 
     def work(block: range) -> Floats:
         return statistic.of_each(without(statistic.data, groups[i]) for i in block)
 
-    return map_blocks(work, len(groups), ceil(len(groups) / 16), executor)
+    return map_blocks(work, len(groups), 1 + len(groups) // 16, executor)
 
 
 def jackknife(
-    data: ArrayLike,
-    statistic: Callable[..., ArrayLike],
-    *,
-    executor: Executor | None = None,
+    data: ArrayLike, statistic: Callable, *, executor: Executor | None = None
 ) -> JackknifeResult:
     """Bias and standard error of a smooth statistic, by leaving out one at a time.
 
@@ -85,20 +89,16 @@ def jackknife(
     -3.8
     """
     checked = Statistic(statistic, data)
-    n = len(checked.data)
-    _checks.whole("the number of observations", n, most=_checks.MAX_ROWS)
-    replicates = without_each(checked, np.arange(n), executor)
+    n = _checks.whole("the size of data", len(checked.data), most=_checks.MAX_ROWS)
+    replicates = without_each(checked, range(n), executor)
     message = "statistic must be defined with any one observation left out"
-    _checks.require(np.isfinite(replicates), replicates, message)
-    if _intervals.all_tie(checked.estimate, replicates).any():
-        _intervals.warn(
-            "the standard error is zero, which is not certainty: the samples are too "
-            "alike to show the error. For a median or a quantile, use lib.bootstrap"
-        )
+    _checks.require(np.isfinite(replicates), message, replicates)
+    if all_tie(checked.estimate, replicates).any():
+        advice = "For a median or a quantile, use lib.bootstrap"
+        warn(f"the standard error is zero, {NO_CERTAINTY}. {advice}")
     shifts = replicates - checked.estimate
+    bias = (n - 1) * shifts.mean(axis=0)
+    error = np.sqrt(n - 1) * shifts.std(axis=0)
     return JackknifeResult(
-        estimate=checked.like_estimate(checked.estimate),
-        bias=checked.like_estimate((n - 1) * shifts.mean(axis=0)),
-        standard_error=checked.like_estimate(np.sqrt(n - 1) * shifts.std(axis=0)),
-        replicates=replicates,
+        *checked.labelled(checked.estimate, bias, error) + [replicates]
     )

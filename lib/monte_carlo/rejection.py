@@ -1,22 +1,20 @@
 """Accept-reject: keep the uniform points that fall under the density."""
 
-from dataclasses import dataclass, field
-from math import prod
+from dataclasses import field
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lib import _checks
-from lib._blocks import Seed, progress_bar
-from lib._checks import Floats
+from lib._blocks import CACHE, progress_bar
 from lib._results import Result
-from lib.monte_carlo import _density
+from lib._types import Floats, Seed
+from lib.monte_carlo._density import Density, empty_sample, evaluate, on_grid, region
 
-SCAN_POINTS = {1: 2**18, 2: 2**20, 3: 2**20}  # in one, two and more dimensions
-MAX_SCAN = 2**22
+__all__ = ["accept_reject", "AcceptRejectResult"]
+SCAN_POINTS = {1: 2**18}  # by the number of dimensions; any other number gets 2**20
 
 
-@dataclass(frozen=True, eq=False)
 class AcceptRejectResult(Result):
     """What `accept_reject` returns.
 
@@ -35,71 +33,65 @@ class AcceptRejectResult(Result):
     heights: Floats = field(repr=False)
 
 
-def _scan(
-    pdf: _density.Density, ranges: Floats, boxes: tuple[int, ...], peaks: Floats
-) -> Floats:
+def _scan(pdf: Density, ranges: Floats, boxes: ArrayLike, peaks: Floats) -> Floats:
     """The highest density in each box, on a grid and at the named peaks."""
-    n_boxes, dimensions = prod(boxes), len(boxes)
-    per_box = SCAN_POINTS[min(dimensions, 3)] / n_boxes
-    points = max(3, int(per_box ** (1 / dimensions)))
-    if n_boxes * points**dimensions > MAX_SCAN:
-        raise ValueError(f"boxes in all, times 3 a dimension, exceed {MAX_SCAN:,}")
-    inside = np.linspace(1e-9, 1 - 1e-9, points)  # an edge may belong to the neighbour
-    axes = [
-        low + (high - low) / k * (np.arange(k)[:, None] + inside).ravel()
-        for (low, high), k in zip(ranges, boxes, strict=True)
-    ]
-    values = _density.evaluate(pdf, np.ix_(*axes))
-    by_box = values.reshape([length for k in boxes for length in (k, points)])
-    highest = by_box.max(axis=tuple(range(1, 2 * dimensions, 2)))
-    for peak in peaks.T:
-        box = (peak - ranges[:, 0]) / np.ptp(ranges, axis=1) * boxes
-        index = tuple(np.minimum(box.astype(int), np.array(boxes) - 1))
-        highest[index] = max(highest[index], _density.evaluate(pdf, peak).item())
-    if not highest.any():
-        raise ValueError(_density.NOTHING_FOUND)
+    dimensions = len(ranges)
+    if np.shape(boxes) not in [(), (dimensions,)]:
+        raise ValueError("boxes must be one number, or one for each dimension")
+    counts = [_checks.whole("boxes", k) for k in np.broadcast_to(boxes, dimensions)]
+    n_boxes = np.prod(counts, dtype=float)
+    _checks.finite("boxes in all, times 3 a dimension,", n_boxes * 3**dimensions, 2**22)
+    points = int((SCAN_POINTS.get(dimensions, 2**20) / n_boxes) ** (1 / dimensions))
+    inside = np.linspace(1e-9, 1 - 1e-9, max(3, points))  # an edge may be a neighbour's
+    axes, firsts = [], []
+    for (low, high), k, places in zip(ranges, counts, peaks, strict=True):
+        starts, width = np.linspace(low, high, k, endpoint=False), (high - low) / k
+        axes.append(np.union1d(starts[:, None] + width * inside, places))
+        firsts.append(axes[-1].searchsorted(starts))
+    highest = on_grid(pdf, axes)
+    for axis, first in enumerate(firsts):
+        highest = np.maximum.reduceat(highest, first, axis)
     return highest
 
 
-def _draw(
-    pdf: _density.Density,
-    ranges: Floats,
-    heights: Floats,
-    sample: Floats,
-    rng: np.random.Generator,
-) -> tuple[float, Floats]:
-    """Fill ``sample`` and give the efficiency, or stop where the pdf tops a box."""
-    widths = np.diff(ranges) / np.array(heights.shape)[:, None]
-    places = np.indices(heights.shape).reshape(len(ranges), -1)
-    corners = ranges[:, :1] + widths * places
-    tops, highest = heights.ravel(), np.zeros(heights.shape)
-    size, accepted, proposed, n = len(sample), 0, 0, max(tops.size, 2**15)
-    with progress_bar(size) as progress:
-        while accepted < size:
-            cost = proposed / (accepted + 1)
-            if proposed > 10**7 and cost > min(10**6, _checks.MAX_STEPS / size):
-                raise ValueError(
-                    f"only {accepted} of {proposed:,} points were accepted: "
-                    "use more boxes, closer bounds or a lower height"
-                )
-            box = rng.choice(tops.size, n, p=tops / tops.sum())
-            points = corners[:, box] + widths * rng.random((len(ranges), n))
-            values = _density.evaluate(pdf, points)
-            if np.any(values > tops[box]):
-                np.maximum.at(highest.reshape(-1), box, values)
-                return np.nan, highest
-            under = tops[box] * rng.random(n) < values
-            new = points.T[under][: size - accepted]
-            sample[accepted : accepted + len(new)] = new
-            accepted, proposed = accepted + int(under.sum()), proposed + n
-            progress.update(len(new))
-    return accepted / proposed, highest
+def _first_heights(height: ArrayLike | None, highest: Floats) -> Floats:
+    if height is None:  # no box is shut, so that mass which the scan missed is found
+        return np.maximum(1.02 * highest, 0.01 * highest.mean())
+    if np.shape(height) not in [(), grid := highest.shape]:
+        raise ValueError(f"height must be one number, or have the boxes' shape {grid}")
+    heights = _checks.non_negative("height", height) * np.full(grid, 1 + 1e-12)
+    return _raised(heights, highest, fixed=True)
+
+
+def _raised(heights: Floats, highest: Floats, fixed: bool) -> Floats:
+    """Boxes that top the density. Those of a ``fixed`` height must do so already."""
+    worst = np.argmax(highest - heights)
+    top, seen = heights.flat[worst], highest.flat[worst]
+    if fixed and seen > top:
+        raise ValueError(f"height {top:.6g} is too low: the density reaches {seen:.6g}")
+    return np.where(highest > heights, 1.5 * highest, heights)
+
+
+def _propose(
+    pdf: Density, ranges: Floats, heights: Floats, highest: Floats, rng: Seed
+) -> tuple[Floats, int]:
+    """The accepted ones of some new points, and how many were tried.
+
+    ``highest`` is raised wherever the density is seen above it.
+    """
+    n, tops = max(heights.size, CACHE), heights.ravel()
+    box = rng.choice(tops.size, n, p=tops / tops.sum())
+    places = np.unravel_index(box, heights.shape) + rng.random((len(ranges), n))
+    points = ranges[:, :1] + np.diff(ranges) / np.c_[[*heights.shape]] * places
+    values = evaluate(pdf, points)
+    np.maximum.at(highest.reshape(-1), box, values)
+    return points.T[tops[box] * rng.random(n) < values], n
 
 
 def accept_reject(
-    pdf: _density.Density,
+    pdf: Density,
     bounds: ArrayLike,
-    size: _density.Size,
+    size: int | tuple[int, ...],
     *,
     height: ArrayLike | None = None,
     boxes: int | tuple[int, ...] = 1,
@@ -142,34 +134,24 @@ def accept_reject(
     >>> result.sample.shape, round(result.efficiency, 1)
     ((10000,), 0.5)
     """
-    ranges, shape = _density.ranges(bounds), _density.sample_shape(size)
-    if np.shape(boxes) not in [(), (len(ranges),)]:
-        raise ValueError("boxes must be one number, or one for each dimension")
-    grid = tuple(_checks.whole("boxes", k) for k in np.broadcast_to(boxes, len(ranges)))
-    highest = _scan(pdf, ranges, grid, _density.peak_points(peaks, ranges))
-    rng = np.random.default_rng(rng)
-    if height is None:
-        # No box is shut, so that mass which the scan missed can still be found.
-        heights = np.maximum(1.02 * highest, 0.01 * highest.mean())
-    elif np.shape(height) in [(), grid]:
-        heights = _checks.non_negative("height", height) * np.full(
-            grid, 1 + 1e-12
-        )  # rounding
-    else:
-        raise ValueError(f"height must be one number, or have the boxes' shape {grid}")
-
-    sample = np.empty((prod(shape), len(ranges)))
-    shape += () if len(ranges) == 1 else (len(ranges),)
-    for _ in range(50):
-        too_low = highest > heights
-        if height is not None and too_low.any():
-            worst = np.argmax(highest - heights)
-            raise ValueError(
-                f"height {heights.flat[worst]:.6g} is too low: "
-                f"the density reaches {highest.flat[worst]:.6g}"
-            )
-        heights = np.where(too_low, 1.5 * highest, heights)
-        efficiency, highest = _draw(pdf, ranges, heights, sample, rng)
-        if not np.isnan(efficiency):
-            return AcceptRejectResult(efficiency, sample.reshape(shape), heights)
-    raise ValueError("pdf keeps rising above the boxes: give a height that bounds it")
+    ranges, peaks = region(bounds, peaks)
+    sample, rng = empty_sample(size, len(ranges)), np.random.default_rng(rng)
+    rows, accepted, proposed = sample.reshape(-1, len(ranges)), 0, 0
+    highest = _scan(pdf, ranges, boxes, peaks)
+    heights = _first_heights(height, highest)
+    with progress_bar(len(rows)) as progress:
+        while accepted < len(rows):
+            new, tried = _propose(pdf, ranges, heights, highest, rng)
+            rows[accepted : accepted + len(new)] = new[: len(rows) - accepted]
+            accepted, proposed = accepted + len(new), proposed + tried
+            if np.any(highest > heights):  # then the points so far are biased
+                heights = _raised(heights, highest, fixed=height is not None)
+                accepted, proposed = 0, 0
+            progress.update(min(accepted, len(rows)) - progress.n)
+            cost = proposed / (accepted + 1)
+            if proposed > 10**7 and cost > min(10**6, _checks.MAX_STEPS / len(rows)):
+                raise ValueError(
+                    f"only {accepted} of {proposed:,} points were accepted: "
+                    "use more boxes, closer bounds or a lower height"
+                )
+    return AcceptRejectResult(accepted / proposed, sample, heights)

@@ -2,28 +2,28 @@
 
 from collections.abc import Callable
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial
-from math import ceil
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from lib import _checks
-from lib._blocks import Seed, run_in_blocks
-from lib._checks import Floats
+from lib._blocks import in_pieces, run_in_blocks
 from lib._labels import labelled
-from lib._results import Interval, Result, plain
+from lib._results import Interval, Result
+from lib._types import Floats, Numbers, Seed
 from lib.monte_carlo import _intervals
-from lib.monte_carlo._statistic import Estimate, Statistic
+from lib.monte_carlo._statistic import Sample, Statistic
 from lib.monte_carlo.leaving_out import without_each
 
+__all__ = ["bootstrap", "parametric_bootstrap", "BootstrapResult"]
+__all__ += ["double_bootstrap", "DoubleBootstrapResult"]
 JACKKNIFE_GROUPS = 500  # noise of about 0.001 in BCa's acceleration, too little to see
 
 
-@dataclass(frozen=True, eq=False)
 class BootstrapResult(Result):
     """What `bootstrap` and `parametric_bootstrap` return.
 
@@ -49,15 +49,15 @@ class BootstrapResult(Result):
         The statistic of each resample where it is defined.
     """
 
-    estimate: Estimate
-    bias: Estimate
-    standard_error: Estimate
+    estimate: Numbers
+    bias: Numbers
+    standard_error: Numbers
     interval: Interval
     confidence_level: float
     method: str
     n_undefined: int
     covariance: float | Floats | pd.DataFrame = field(repr=False)
-    acceleration: float | Floats | None = field(repr=False)
+    acceleration: Numbers | None = field(repr=False)
     replicates: Floats = field(repr=False)
 
     def confidence_interval(
@@ -80,12 +80,13 @@ class BootstrapResult(Result):
         if method == "bca" and self.acceleration is None:
             raise ValueError("method 'bca' needs a result of bootstrap(method='bca')")
         level = self.confidence_level if confidence_level is None else confidence_level
-        estimate, a = np.asarray(self.estimate), self.acceleration
-        ends = _intervals.interval(estimate, self.replicates, level, method, a)
+        estimate, tails = np.asarray(self.estimate), _intervals.tails(level)
+        ends = _intervals.interval(
+            estimate, self.replicates, tails, method, self.acceleration
+        )
         return labelled(ends, getattr(self.estimate, "index", None))
 
 
-@dataclass(frozen=True, eq=False)
 class DoubleBootstrapResult(Result):
     """What `double_bootstrap` returns.
 
@@ -105,12 +106,12 @@ class DoubleBootstrapResult(Result):
         The statistic of each first-level resample where it is defined.
     """
 
-    estimate: Estimate
-    bias: Estimate
-    standard_error: Estimate
+    estimate: Numbers
+    bias: Numbers
+    standard_error: Numbers
     interval: Interval
-    single_bias: Estimate
-    single_standard_error: Estimate
+    single_bias: Numbers
+    single_standard_error: Numbers
     n_undefined: int
     replicates: Floats = field(repr=False)
 
@@ -120,64 +121,49 @@ def _plan(statistic: Statistic, count: int, name: str) -> tuple[int, int]:
     size, most = statistic.estimate.size, _checks.MAX_VALUES
     _checks.whole("the statistic's length", size, most=most**0.5)  # for its covariance
     count = _checks.whole(name, count, least=2, most=most // size)
-    shared_out = max(250, ceil(count / 16))  # even small data may be slow to fit
+    shared_out = max(250, -(-count // 16))  # even small data may be slow to fit
     return count, min(shared_out, 4 * statistic.batch_size)
 
 
-def _resample(
-    statistic: Statistic, rows: NDArray[np.int64] | None, size: int, rng: Generator
-) -> Floats:
-    """The statistic of ``size`` resamples of the data, or of some ``rows`` of it."""
-    n, step, values = len(statistic.data), statistic.batch_size, []
-    for start in range(0, size, step):
-        drawn = rng.integers(n, size=(min(step, size - start), n))
-        values.append(statistic.of_rows(drawn if rows is None else rows[drawn]))
-    return np.concatenate(values)
+def _resample(statistic: Statistic, data: Sample, size: int, rng: Generator) -> Floats:
+    """The statistic of ``size`` resamples of the data."""
+
+    def batch(rows: range) -> Floats:
+        return statistic.of_rows(
+            data, rng.integers(len(data), size=(len(rows), len(data)))
+        )
+
+    return in_pieces(batch, range(size), statistic.batch_size)
 
 
-def _defined(values: Floats) -> Floats:
-    return values[np.isfinite(values).reshape(len(values), -1).all(axis=1)]
-
-
-def _report_undefined(values: Floats, what: str = "resamples") -> tuple[Floats, int]:
-    """The rows that are defined, and the number of the others."""
-    kept = _defined(values)
-    lost = len(values) - len(kept)
-    message = f"the statistic was undefined in {lost} of {len(values)} {what}"
-    if len(kept) < 2:
-        raise ValueError(message)
-    if lost:
+def _defined(values: Floats, what: str = "") -> Floats:
+    """The rows where the statistic is defined. Given ``what``, it warns of others."""
+    kept = values[np.isfinite(values).reshape(len(values), -1).all(axis=1)]
+    if what and (lost := len(values) - len(kept)):
+        message = f"the statistic was undefined in {lost} of {len(values)} {what}"
+        _checks.require(len(kept) > 1, message)
         _intervals.warn(f"{message}; the result describes only the others")
-    return kept, lost
+    return kept
 
 
 def _summarise(
     statistic: Statistic, values: Floats, level: float, method: str, a: Floats | None
 ) -> BootstrapResult:
-    estimate, labels = statistic.estimate, statistic.labels
-    replicates, n_undefined = _report_undefined(values)
+    estimate, replicates = statistic.estimate, _defined(values, "resamples")
     shifts = replicates - estimate
+    bias, error = shifts.mean(axis=0), shifts.std(axis=0, ddof=1)
     covariance = np.cov(shifts, rowvar=False).reshape(2 * estimate.shape)
-    if labels is not None:
-        covariance = pd.DataFrame(covariance, labels, labels)
-    interval = _intervals.interval(estimate, replicates, level, method, a)
-    return BootstrapResult(
-        estimate=statistic.like_estimate(estimate),
-        bias=statistic.like_estimate(shifts.mean(axis=0)),
-        standard_error=statistic.like_estimate(shifts.std(axis=0, ddof=1)),
-        interval=labelled(interval, labels),
-        confidence_level=level,
-        method=method,
-        n_undefined=n_undefined,
-        covariance=covariance if estimate.ndim else float(covariance),
-        acceleration=a,
-        replicates=replicates,
-    )
+    if statistic.labels is not None:
+        covariance = pd.DataFrame(covariance, statistic.labels, statistic.labels)
+    ends = _intervals.interval(estimate, replicates, _intervals.tails(level), method, a)
+    shown = statistic.labelled(estimate, bias, error, ends)
+    lost = len(values) - len(replicates)
+    return BootstrapResult(*shown + [level, method, lost, covariance, a, replicates])
 
 
 def bootstrap(
     data: ArrayLike,
-    statistic: Callable[..., ArrayLike],
+    statistic: Callable,
     *,
     n_resamples: int = 9999,
     confidence_level: float = 0.95,
@@ -230,15 +216,15 @@ def bootstrap(
     _checks.choice("method", method, _intervals.METHODS)
     checked, rng = Statistic(statistic, data), np.random.default_rng(rng)
     total, block_size = _plan(checked, n_resamples, "n_resamples")
-    work = partial(_resample, checked, None)
+    work = partial(_resample, checked, checked.data)
     values, a = run_in_blocks(work, total, block_size, rng, executor), None
     if method == "bca":
         n = len(checked.data)
         order = rng.permutation(n) if n > JACKKNIFE_GROUPS else np.arange(n)
         groups = np.array_split(order, min(n, JACKKNIFE_GROUPS))
         left_out = without_each(checked, groups, executor)
-        left_out, _ = _report_undefined(left_out, "jackknife samples that 'bca' needs")
-        a = plain(_intervals.acceleration(checked.estimate, left_out))
+        left_out = _defined(left_out, "jackknife samples that 'bca' needs")
+        a = _intervals.acceleration(checked.estimate, left_out)
     return _summarise(checked, values, confidence_level, method, a)
 
 
@@ -256,8 +242,8 @@ def _require_own_rng(draw: Callable[[Generator], Floats], shared_out: bool) -> N
 
 def parametric_bootstrap(
     data: ArrayLike,
-    statistic: Callable[..., ArrayLike],
-    simulate: Callable[..., ArrayLike],
+    statistic: Callable,
+    simulate: Callable,
     *,
     n_resamples: int = 9999,
     confidence_level: float = 0.95,
@@ -311,31 +297,49 @@ def parametric_bootstrap(
     _checks.choice("method", method, ("percentile", "basic"))
     checked = Statistic(statistic, data)
     total, block_size = _plan(checked, n_resamples, "n_resamples")
-    shape = checked.data.shape
+    block_size = min(block_size, checked.batch_size)
 
     def draw(size: int, rng: Generator) -> Floats:
-        estimate = checked.like_estimate(checked.estimate.copy())
-        drawn = simulate(estimate, (size, shape[0]), rng)
-        samples = _checks.finite("the result of simulate", drawn)
-        if samples.shape != (size, *shape):
+        shape = size, *checked.data.shape
+        drawn = simulate(*checked.labelled(checked.estimate.copy()), shape[:2], rng)
+        if np.shape(drawn) != shape:
             raise ValueError(
-                f"simulate must return shape {(size, *shape)}, but gave {samples.shape}"
+                f"simulate must return shape {shape}, not {np.shape(drawn)}"
             )
-        return samples.copy()
+        return _checks.finite("the result of simulate", drawn).copy()
 
     def work(size: int, rng: Generator) -> Floats:
         return checked.of_simulated(draw(size, rng))
 
-    trial_size = max(2, min(total, checked.batch_size))
-    _require_own_rng(partial(draw, trial_size), shared_out=executor is not None)
-    block_size = min(block_size, checked.batch_size)
+    _require_own_rng(partial(draw, max(2, block_size)), shared_out=executor is not None)
     values = run_in_blocks(work, total, block_size, rng, executor)
     return _summarise(checked, values, confidence_level, method, None)
 
 
+def _two_levels(
+    statistic: Statistic, n_inner: int, size: int, rng: Generator
+) -> Floats:
+    """For each resample: its statistic, and what resampling it in turn shows.
+
+    That is a bias, a variance, the share below the estimate and the share undefined.
+    """
+    data, estimate = statistic.data, statistic.estimate
+    rows = np.full((size, 5, *estimate.shape), np.nan)
+    for row in rows:
+        sample = data.take(rng.integers(len(data), size=len(data)), axis=0)
+        inner = _defined(_resample(statistic, sample, n_inner, rng))
+        if len(inner) > 1:
+            row[0] = statistic.of_each([sample])[0]
+            shifts = inner - row[0]
+            row[1], row[2] = shifts.mean(axis=0), shifts.var(axis=0, ddof=1)
+            row[3] = _intervals.share_below(estimate, inner)
+            row[4] = 1 - len(inner) / n_inner
+    return rows
+
+
 def double_bootstrap(
     data: ArrayLike,
-    statistic: Callable[..., ArrayLike],
+    statistic: Callable,
     *,
     n_resamples: int = 1999,
     n_inner: int = 499,
@@ -382,40 +386,16 @@ def double_bootstrap(
     """
     tails, checked = _intervals.tails(confidence_level), Statistic(statistic, data)
     total, _ = _plan(checked, n_resamples, "n_resamples")
-    n_inner, _ = _plan(checked, n_inner, "n_inner")
-    estimate, n = checked.estimate, len(checked.data)
-
-    def both_levels(rng: Generator) -> ArrayLike:
-        drawn = rng.integers(n, size=n)
-        value = checked.of_rows(drawn[None])[0]
-        inner = _defined(_resample(checked, drawn, n_inner, rng))
-        if len(inner) < 2 or not np.isfinite(value).all():
-            return np.full((5, *estimate.shape), np.nan)
-        shifts, lost = inner - value, np.full(estimate.shape, n_inner - len(inner))
-        below = _intervals.share_below(estimate, inner)
-        return [value, shifts.mean(0), shifts.var(0, ddof=1), below, lost]
-
-    def work(size: int, rng: Generator) -> Floats:
-        return np.array([both_levels(rng) for _ in range(size)])
-
-    rows, n_undefined = _report_undefined(run_in_blocks(work, total, 8, rng, executor))
+    work = partial(_two_levels, checked, _plan(checked, n_inner, "n_inner")[0])
+    rows = _defined(run_in_blocks(work, total, 8, rng, executor), "resamples")
     replicates, inner_bias, inner_variance, below, lost = rows.swapaxes(0, 1)
     if lost.any():
-        share = lost.mean() / n_inner
-        _intervals.warn(f"{share:.2%} of the inner resamples were undefined")
-    shifts = replicates - estimate
-    bias, error = shifts.mean(0), shifts.std(0, ddof=1)
-    inner_error = np.sqrt(inner_variance.mean(0))
-    correction = error / np.where(inner_error > 0, inner_error, np.inf)
+        _intervals.warn(f"{lost.mean():.2%} of the inner resamples were undefined")
+    shifts = replicates - checked.estimate
+    b1, s1 = shifts.mean(axis=0), shifts.std(axis=0, ddof=1)
+    b2, s2 = inner_bias.mean(axis=0), np.sqrt(inner_variance.mean(axis=0))
+    bias, error = 2 * b1 - b2, s1 * (s1 / np.where(s2 > 0, s2, np.inf))
     levels = np.quantile(below, tails, axis=0)
-    interval = _intervals.quantile_interval(estimate, replicates, levels)
-    return DoubleBootstrapResult(
-        estimate=checked.like_estimate(estimate),
-        bias=checked.like_estimate(2 * bias - inner_bias.mean(0)),
-        standard_error=checked.like_estimate(error * correction),
-        interval=labelled(interval, checked.labels),
-        single_bias=checked.like_estimate(bias),
-        single_standard_error=checked.like_estimate(error),
-        n_undefined=n_undefined,
-        replicates=replicates,
-    )
+    ends = _intervals.interval(checked.estimate, replicates, levels, "percentile")
+    shown = checked.labelled(checked.estimate, bias, error, ends, b1, s1)
+    return DoubleBootstrapResult(*shown + [total - len(rows), replicates])

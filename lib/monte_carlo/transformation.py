@@ -8,12 +8,11 @@ from numpy.typing import ArrayLike
 from scipy.ndimage import maximum_filter
 
 from lib import _checks
-from lib._blocks import Seed
-from lib._checks import Floats
 from lib._labels import by_label
-from lib._results import plain
-from lib.monte_carlo import _density
+from lib._types import Floats, Seed
+from lib.monte_carlo._density import Density, empty_sample, on_grid, region
 
+__all__ = ["inverse_cdf", "transform_sample"]
 CELLS = {1: 2**16, 2: 2**10}  # along each axis, by the number of dimensions
 
 
@@ -32,37 +31,29 @@ def _regrid(edges: Floats, masses: Floats) -> Floats:
 
 def _first_edges(bounds: Floats, peaks: Floats, cells: int) -> Floats:
     """Even cells, and ever narrower ones towards each peak."""
-    low, high = bounds
-    steps = (high - low) / cells * np.geomspace(1e-9, 1, 60)
-    near_peaks = np.add.outer(peaks, [-steps, steps]).clip(low, high)
-    return np.union1d(np.linspace(low, high, cells + 1), near_peaks)
+    steps = np.ptp(bounds) / cells * np.geomspace(1e-9, 1, 60)
+    near_peaks = np.add.outer(peaks, [-steps, steps]).clip(*bounds)
+    return np.union1d(np.linspace(bounds[0], bounds[1], cells + 1), near_peaks)
 
 
-def _tabulate(
-    pdf: _density.Density, ranges: Floats, peaks: Floats
-) -> tuple[list[Floats], Floats]:
+def _tabulate(pdf: Density, ranges: Floats, peaks: Floats) -> tuple[list, Floats]:
     """Edges and masses of a grid, with narrow cells where the density is high."""
     cells = CELLS[len(ranges)]
     edges = [_first_edges(ranges[i], peaks[i], cells) for i in range(len(ranges))]
     for _ in range(8):
-        centres = [(edge[:-1] + edge[1:]) / 2 for edge in edges]
-        heights = _density.evaluate(pdf, np.ix_(*centres))
-        if not heights.any():
-            raise ValueError(_density.NOTHING_FOUND)
+        heights = on_grid(pdf, [(edge[:-1] + edge[1:]) / 2 for edge in edges])
         heights = heights / heights.max()
         areas = reduce(np.multiply.outer, map(np.diff, edges))
         # A cell that is empty at its centre may still be as high as its neighbour.
         at_most = maximum_filter(heights, size=3) * areas
         marginals = [at_most] if len(edges) == 1 else [at_most.sum(1), at_most.sum(0)]
         if max(map(np.max, marginals)) <= 4 / cells * at_most.sum():
-            return edges, heights * areas
+            return edges, (heights * areas).reshape(len(heights), -1)
         edges = list(map(_regrid, edges, marginals))
     raise ValueError("pdf has a peak too sharp to tabulate, or an infinite integral")
 
 
-def _invert(
-    cdfs: Floats, edges: Floats, u: Floats, row: np.ndarray | int
-) -> tuple[Floats, np.ndarray]:
+def _invert(cdfs: Floats, edges: Floats, u: Floats, row: np.ndarray | int = 0) -> tuple:
     """Where the cdf in each ``row`` reaches ``u``, and in which cell."""
     u = row + np.maximum(u, 1e-300 + 1e-15 * row)  # 0 would land in an empty cell
     above = np.searchsorted(cdfs, u)
@@ -71,9 +62,7 @@ def _invert(
     return edges[cell] + within * (edges[cell + 1] - edges[cell]), cell
 
 
-def inverse_cdf(
-    pdf: _density.Density, bounds: ArrayLike, *, peaks: ArrayLike = ()
-) -> Callable[[ArrayLike], Floats]:
+def inverse_cdf(pdf: Density, bounds: ArrayLike, *, peaks: ArrayLike = ()) -> Callable:
     """The function that turns uniform numbers into numbers with the density ``pdf``.
 
     Parameters
@@ -102,11 +91,10 @@ def inverse_cdf(
     >>> round(inverse_cdf(lambda x: np.exp(-(x**2) / 2), (9, 10))(0.5), 6)
     9.07578
     """
-    ranges = _density.ranges(bounds)
+    ranges, peaks = region(bounds, peaks)
     if len(ranges) not in CELLS:
         raise ValueError("bounds must have one or two dimensions: use accept_reject")
-    edges, masses = _tabulate(pdf, ranges, _density.peak_points(peaks, ranges))
-    masses = masses.reshape(len(masses), -1)
+    edges, masses = _tabulate(pdf, ranges, peaks)
     x_cdf = _cdf(masses.sum(axis=1))
     # The cdf of y in cell i of x is lifted by i, so that one search serves them all.
     y_cdfs = (_cdf(masses) + np.arange(len(masses))[:, None]).ravel()
@@ -114,10 +102,9 @@ def inverse_cdf(
     def transform(uniform: ArrayLike) -> Floats:
         u = _checks.probability("uniform", uniform)
         if len(ranges) == 1:
-            return plain(_invert(x_cdf, edges[0], u, 0)[0])
-        if u.shape[-1:] != (2,):
-            raise ValueError(f"uniform must hold pairs, but has shape {u.shape}")
-        x, cell = _invert(x_cdf, edges[0], u[..., 0], 0)
+            return _invert(x_cdf, edges[0], u)[0]
+        _checks.require(u.shape[-1:] == (2,), f"uniform must hold pairs, not {u.shape}")
+        x, cell = _invert(x_cdf, edges[0], u[..., 0])
         y, _ = _invert(y_cdfs, edges[1], u[..., 1], cell)
         return np.stack([x, y], axis=-1)
 
@@ -125,9 +112,9 @@ def inverse_cdf(
 
 
 def transform_sample(
-    pdf: _density.Density,
+    pdf: Density,
     bounds: ArrayLike,
-    size: _density.Size,
+    size: int | tuple[int, ...],
     *,
     peaks: ArrayLike = (),
     rng: Seed = None,
@@ -162,11 +149,12 @@ def transform_sample(
     >>> transform_sample(lambda x, y: x + y, [(0, 1), (0, 1)], 500, rng=1).shape
     (500, 2)
     """
-    shape = _density.sample_shape(size)
     transform = inverse_cdf(pdf, bounds, peaks=peaks)
-    point = () if len(_density.ranges(bounds)) == 1 else (2,)
-    sample = np.random.default_rng(rng).random(shape + point)
+    sample = np.random.default_rng(rng).random(
+        out=empty_sample(size, np.size(bounds) // 2)
+    )
     # In place and in pieces, so that the sample is all the memory that is needed.
-    for piece in np.array_split(sample.reshape(-1, *point), sample.size // 2**15 + 1):
+    points = sample.reshape(-1, *sample.shape[np.size(size) :])
+    for piece in np.array_split(points, sample.size // 2**15 + 1):
         piece[:] = transform(piece)
     return sample

@@ -1,20 +1,15 @@
 """Special functions in forms that neither cancel nor underflow."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import special
 from scipy.optimize.elementwise import find_root
 
-from lib._checks import Floats
+from lib._types import Ends, Floats, Numbers
 
 LARGE = 50  # from here on, the asymptotic series below are exact to rounding
 
 
-def log_choose(n: Floats, k: Floats) -> Floats:
-    return -np.log1p(n) - special.betaln(k + 1, n - k + 1)
-
-
-def log_rising(x: ArrayLike, m: Floats) -> Floats:
+def log_rising(x: Numbers, m: Floats) -> Floats:
     """The sum of ln(1 + j/x) over j = 0, ..., m - 1, which is 0 for infinite x."""
 
     def stirling(y: Floats) -> Floats:
@@ -30,24 +25,22 @@ def log_rising(x: ArrayLike, m: Floats) -> Floats:
 def rising_slope(x: float, m: Floats) -> Floats:
     """The sum of x/(x + j) over j = 0, ..., m - 1."""
 
-    def remainder(y: Floats | float) -> Floats | float:
-        u = 1 / y
-        v = u * u
-        return u / 2 + v * (1 / 12 - v * (1 / 120 - v / 252))
+    def remainder(u: Numbers) -> Numbers:
+        return u / 2 + u**2 * (1 / 12 - u**2 * (1 / 120 - u**2 / 252))
 
     if x < LARGE:
         return x * (special.digamma(x + m) - special.digamma(x))
-    return x * (np.log1p(m / x) + (remainder(x) - remainder(x + m)))
+    return x * (np.log1p(m / x) + (remainder(1 / x) - remainder(1 / (x + m))))
 
 
-def beta_tail(a: Floats | float, b: Floats | float, z: Floats) -> Floats:
+def beta_tail(a: Numbers, b: Numbers, z: Floats) -> Floats:
     """P(logit(p) < z) for p from Beta(a, b), also where p would round to 1."""
     edge = special.expit(-abs(z))  # the distance to 0 or 1, whichever is nearer
     tail = special.betainc(np.where(z < 0, a, b), np.where(z < 0, b, a), edge)
     return np.where(z < 0, tail, 1 - tail)
 
 
-def logit_quantile(a: Floats, b: Floats, weights: Floats, tail: ArrayLike) -> Floats:
+def logit_quantile(a: Floats, b: Floats, weights: Floats, tail: Numbers) -> Floats:
     """The logit of a quantile of each row's mixture of Beta(a, b).
 
     It also serves for one beta distribution, since SciPy's inverse fails at some
@@ -63,27 +56,27 @@ def logit_quantile(a: Floats, b: Floats, weights: Floats, tail: ArrayLike) -> Fl
     centres = special.digamma(a) - special.digamma(b)
     centre = centres @ weights
     variances = 1 / a + 1 / a**2 + 1 / b + 1 / b**2 + (centres - centre[:, None]) ** 2
-    reach = np.sqrt(variances @ weights / np.minimum(tail, np.subtract(1, tail)))
+    reach = np.sqrt(variances @ weights / np.minimum(tail, 1 - tail))
     bracket = centre - reach, centre + reach
     args = np.arange(len(a)), special.ndtri(tail)
     return find_root(excess, bracket, args=args, tolerances={"fatol": 1e-9}).x
 
 
-def beta_log_tails(a: ArrayLike, b: ArrayLike, x: ArrayLike) -> tuple[Floats, Floats]:
-    """ln P(p < x) and ln P(p > x) for p from Beta(a, b), however far out x lies."""
-    a, b, x = np.broadcast_arrays(a, b, x)
+@np.errstate(divide="ignore")
+def beta_log_tails(a: Floats, b: Floats, x: Numbers, y: Numbers) -> Ends:
+    """ln P(p < x) and ln P(p > x) for p from Beta(a, b), however far out x lies.
+
+    ``y`` is 1 - x, with any digits that x cannot hold.
+    """
+    a, b, x, y = columns = np.array(np.broadcast_arrays(a, b, x, y))
     # Mirror, so that the tail computed is the one that may be tiny.
-    above = x * (a + b + 2) > a + 1
-    a, b = np.where(above, b, a), np.where(above, a, b)
-    x, y = np.where(above, 1 - x, x), np.where(above, x, 1 - x)
+    above = x * (b + 1) > y * (a + 1)
+    a, b, x, y = np.where(above, [b, a, y, x], columns)
     tail = np.asarray(special.betainc(a, b, x))
-    rounded = above & (y < 1e-3)  # 1 - y has lost digits of y
+    rounded = y < 1e-3
     tail[rounded] = special.betaincc(b[rounded], a[rounded], y[rounded])
-    with np.errstate(divide="ignore"):
-        log_tail, log_rest = np.asarray(np.log(tail)), np.log1p(-tail)
-    far = tail < 1e-200
-    if far.any():
-        log_tail[far] = _far_log_tail(a[far], b[far], x[far], y[far])
+    log_tail, log_rest, far = np.asarray(np.log(tail)), np.log1p(-tail), tail < 1e-200
+    log_tail[far] = _far_log_tail(a[far], b[far], x[far], y[far])
     return np.where(above, log_rest, log_tail), np.where(above, log_tail, log_rest)
 
 
@@ -95,6 +88,5 @@ def _far_log_tail(a: Floats, b: Floats, x: Floats, y: Floats) -> Floats:
         even = (m + 1) * (b - m - 1) * x / ((c + 1) * (c + 2))
         odd = -(a + m) * (a + b + m) * x / (c * (c + 1))
         fraction = 1 + odd / (1 + even / fraction)
-    log_x = np.where(y < 0.5, special.log1p(-y), special.xlogy(1, x))
-    log_y = np.where(x < 0.5, special.log1p(-x), special.xlogy(1, y))
+    log_x, log_y = -np.log1p(y / x), -np.log1p(x / y)
     return a * log_x + b * log_y - special.betaln(a, b) - np.log(a * fraction)

@@ -1,6 +1,6 @@
 """The beta distribution as what we believe about a rate, before and after the data."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Self
 
 import numpy as np
@@ -8,13 +8,14 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from lib import _checks
-from lib._checks import Floats
 from lib._labels import labelled, matched
-from lib._results import Interval, Result, plain
-from lib.ranking._special import beta_tail, log_choose, log_rising, logit_quantile
+from lib._results import Interval, Result
+from lib._types import Floats, Numbers
+from lib.ranking._special import beta_tail, log_rising, logit_quantile
+
+__all__ = ["BetaPrior", "chance_better"]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class BetaPrior(Result):
     """Beta(a, b): a belief worth ``a`` successes and ``b`` failures.
 
@@ -42,7 +43,7 @@ class BetaPrior(Result):
     mean: Any = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
-        given, labels = matched(a=self.a, b=self.b, mean=self.mean)
+        given, labels = matched(**vars(self))
         a, b, mean = given.values()
         if mean is None:
             a, b = _checks.positive("a", a), _checks.positive("b", b)
@@ -52,7 +53,7 @@ class BetaPrior(Result):
         else:
             raise ValueError("mean can be given only where a and b are both infinite")
         for name, value in zip(given, np.broadcast_arrays(a, b, mean), strict=True):
-            object.__setattr__(self, name, labelled(plain(value.copy()), labels))
+            vars(self)[name] = labelled(value.copy(), labels)
 
     def __repr__(self) -> str:
         a, b, mean = (np.asarray(x).tolist() for x in (self.a, self.b, self.mean))
@@ -69,9 +70,9 @@ class BetaPrior(Result):
     def _beside(self, successes: ArrayLike, trials: ArrayLike) -> tuple[Any, ...]:
         """k, n, a, b and the mean as arrays in one order, and their labels."""
         given, labels = matched(successes=successes, trials=trials, **vars(self))
-        k, n = _checks.successes_of_trials(given["successes"], given["trials"])
-        a, b, mean = (np.asarray(given[name]) for name in ("a", "b", "mean"))
-        return k, n, a, b, mean, labels
+        successes, trials, *shapes = given.values()
+        k, n = _checks.successes_of_trials(successes, trials)
+        return k, n, *map(np.asarray, shapes), labels
 
     @property
     def is_point(self) -> bool:
@@ -79,11 +80,11 @@ class BetaPrior(Result):
         return bool(np.isinf(self.a).any())
 
     @property
-    def variance(self) -> Any:
+    def variance(self) -> Numbers:
         """The variance of the rate."""
         return self.mean * (1 - self.mean) / (self.a + self.b + 1)
 
-    def weight(self, trials: ArrayLike) -> Any:
+    def weight(self, trials: ArrayLike) -> Numbers:
         """The prior's share of the posterior mean, (a + b)/(a + b + trials).
 
         Parameters
@@ -107,7 +108,7 @@ class BetaPrior(Result):
         """
         given, labels = matched(trials=trials, size=self.a + self.b)
         n = _checks.non_negative("trials", given["trials"])
-        return labelled(plain(1 / (1 + n / np.asarray(given["size"]))), labels)
+        return labelled(1 / (1 + n / np.asarray(given["size"])), labels)
 
     def posterior(self, successes: ArrayLike, trials: ArrayLike) -> Self:
         """The belief after the data, which is the prior for any later data.
@@ -135,7 +136,7 @@ class BetaPrior(Result):
         a, b = labelled(a + k, labels), labelled(b + (n - k), labels)
         return type(self)(a, b, mean=mean if self.is_point else None)
 
-    def posterior_mean(self, successes: ArrayLike, trials: ArrayLike) -> Any:
+    def posterior_mean(self, successes: ArrayLike, trials: ArrayLike) -> Numbers:
         """The estimate of the rate, (a + successes)/(a + b + trials).
 
         Parameters
@@ -188,11 +189,10 @@ class BetaPrior(Result):
         if self.is_point:
             return Interval(self.mean, self.mean)
         a, b = np.reshape(self.a, (-1, 1)), np.reshape(self.b, (-1, 1))
-        ends = central_interval(a, b, np.ones(1), tail)
-        low, high = (plain(end.reshape(np.shape(self.a))) for end in ends)
-        return labelled(Interval(low, high), getattr(self.a, "index", None))
+        ends = central_interval(a, b, np.ones(1), tail).reshape(2, *np.shape(self.a))
+        return labelled(Interval(*ends), getattr(self.a, "index", None))
 
-    def log_probability(self, successes: ArrayLike, trials: ArrayLike) -> Any:
+    def log_probability(self, successes: ArrayLike, trials: ArrayLike) -> Numbers:
         """ln P(successes) when the rate is drawn from here: the beta-binomial law.
 
         Parameters
@@ -217,21 +217,22 @@ class BetaPrior(Result):
         -2.444334565
         """
         k, n, a, b, mean, labels = self._beside(successes, trials)
+        ways = -np.log1p(n) - special.betaln(k + 1, n - k + 1)
         binomial = special.xlogy(k, mean) + special.xlog1py(n - k, -mean)
         spread = log_rising(a, k) + log_rising(b, n - k) - log_rising(a + b, n)
-        return labelled(plain(log_choose(n, k) + binomial + spread), labels)
+        return labelled(ways + binomial + spread, labels)
 
 
-def central_interval(a: Floats, b: Floats, weights: Floats, tail: float) -> Interval:
+def central_interval(a: Floats, b: Floats, weights: Floats, tail: float) -> Floats:
     """For each row's mixture of Beta(a, b), the ends with ``tail`` beyond each."""
     low = logit_quantile(a, b, weights, tail)
     high = -logit_quantile(b, a, weights, tail)  # the failures' low end
-    return Interval(special.expit(low), special.expit(high))
+    return special.expit([low, high])
 
 
 def chance_better(
     first: BetaPrior, second: BetaPrior, *, higher_is_better: bool = True
-) -> Any:
+) -> Numbers:
     """The probability that the rate of ``first`` is better than that of ``second``.
 
     Parameters
@@ -263,33 +264,26 @@ def chance_better(
         raise ValueError("first and second must each be a BetaPrior or its posterior")
     if not higher_is_better:
         first, second = second, first
-    given, labels = matched(
-        first=first.a,
-        b=first.b,
-        p=first.mean,
-        second=second.a,
-        d=second.b,
-        q=second.mean,
-    )
-    a, b, p, c, d, q = map(np.asarray, given.values())
-    if first.is_point and second.is_point:
-        chance = (1 + np.sign(p - q)) / 2
-    elif first.is_point:
-        chance = special.betainc(c, d, p)
-    elif second.is_point:
-        chance = special.betaincc(a, b, q)
-    else:
-        chance = np.vectorize(_exceeds, otypes=[float])(a, b, c, d)
-    return labelled(plain(chance), labels)
+    shapes = {"a": first.a, "b": first.b, "c": second.a, "d": second.b}
+    given, labels = matched(first=first.mean, second=second.mean, **shapes)
+    return labelled(_exceeds(*given.values()), labels)
 
 
-def _exceeds(a: float, b: float, c: float, d: float) -> float:
-    """P(Beta(a, b) > Beta(c, d)): the second's cdf, averaged over the first."""
+@np.vectorize(otypes=[float])
+def _exceeds(p: float, q: float, a: float, b: float, c: float, d: float) -> float:
+    """P(Beta(a, b) > Beta(c, d)), whose means are p and q."""
+    if np.isinf(a) and np.isinf(c):
+        return np.heaviside(p - q, 0.5)
+    if np.isinf(a):
+        return special.betainc(c, d, p)
+    if np.isinf(c):
+        return special.betaincc(a, b, q)
+    # The cdf of one is averaged over the other, which should be the narrower.
     if 1 / a + 1 / b > 1 / c + 1 / d:
-        return _exceeds(d, c, b, a)  # average over the narrower of the two
+        a, b, c, d = d, c, b, a
     # In z = logit(p) the density is one smooth bump. The grid widens away from it.
     t = np.arange(-180, 181) / 20
     z = np.log(a / b) + min(1, np.sqrt(1 / a + 1 / b)) * np.sinh(t)
     log_density = a * special.log_expit(z) + b * special.log_expit(-z)
-    weights = np.exp(log_density - log_density.max()) * np.cosh(t)
-    return float(np.average(beta_tail(c, d, z), weights=weights))
+    weights = special.softmax(log_density) * np.cosh(t)
+    return np.average(beta_tail(c, d, z), weights=weights)

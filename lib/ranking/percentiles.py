@@ -2,21 +2,18 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
+from scipy.special import expit
 
 from lib import _checks
-from lib._blocks import Seed
-from lib._checks import Floats
 from lib._labels import by_label
 from lib._results import Interval
-from lib.ranking._likelihood import Likelihood
+from lib._types import Floats, Seed
 from lib.ranking._special import beta_log_tails, logit_quantile
-from lib.ranking._units import unit_counts
 from lib.ranking.beta import BetaPrior
-from lib.ranking.fitting import given_or_fitted
+from lib.ranking.fitting import Likelihood, given_or_fitted, unit_counts
 from lib.ranking.rates import plausible_priors
 
-MAX_PAIRS = 250_000  # different pairs of successes and trials
+__all__ = ["r_values", "rank_intervals"]
 
 
 @by_label
@@ -62,47 +59,30 @@ def r_values(
     array([0.5 , 0.25, 0.72, 1.  ])
     """
     k, n = unit_counts(successes, trials)
-    pairs, pair_of_unit, repeats = np.unique(
-        k + 1j * n, return_inverse=True, return_counts=True
-    )
-    if pairs.size > MAX_PAIRS:
-        raise ValueError(f"over {MAX_PAIRS:,} different counts: rank by posterior mean")
+    pairs, pair_of_unit = np.unique_inverse(k + 1j * (n - k))
+    if pairs.size > 250_000:
+        raise ValueError("over 250,000 different counts: rank by posterior mean")
     prior = given_or_fitted(prior, k, n)
     if prior.is_point or k.size == 1:
         return np.ones(k.size)
-    after = prior.posterior(pairs.real, pairs.imag)
-    a, b, a0, b0 = after.a, after.b, prior.a, prior.b
+    a, b, bad, good = prior.a, prior.b, pairs.real, pairs.imag
     if higher_is_better:  # then the best have the lowest rate of failure
-        a, b, a0, b0 = b, a, b0, a0
+        a, b, bad, good = b, a, good, bad
 
-    lengths = _list_lengths(k.size)
-    shapes = np.full((lengths.size, 1), a0), np.full((lengths.size, 1), b0)
-    cuts = logit_quantile(*shapes, np.ones(1), lengths / k.size)
-    r = np.ones(pairs.size)
-    last_share, last_lead = 0.0, None
-    for length, cut in zip(lengths, cuts, strict=True):
-        share = length / k.size
-        # The log odds of being among the best. A cut is measured from its nearer end.
-        edge = max(special.expit(-abs(cut)), 1e-300)
-        if cut <= 0:
-            inside, outside = beta_log_tails(a, b, edge)
-        else:
-            outside, inside = beta_log_tails(b, a, edge)
-        odds = inside - outside
-        lead = odds - np.partition(np.repeat(odds, repeats), -length)[-length]
+    # Up to 150 lengths of list, closest together at both ends.
+    logits = np.log(k.size - 1) * np.linspace(-1, 1, 150)
+    lengths = np.unique(np.round(k.size * expit(logits)).astype(int))
+    shares, one = lengths / k.size, np.ones((lengths.size, 1))
+    cuts = logit_quantile(a * one, b * one, one[0], shares).clip(-690, 690)
+    r, last_lead = np.ones(pairs.size), np.full(pairs.size, -np.inf)
+    for i, cut in enumerate(cuts):
+        inside, outside = beta_log_tails(a + bad, b + good, expit(cut), expit(-cut))
+        odds = inside - outside  # the log odds of being among the best
+        lead = odds - np.partition(odds[pair_of_unit], -lengths[i])[-lengths[i]]
         new = (lead >= 0) & (r == 1)
-        r[new] = share
-        if last_lead is not None:  # go back to where the lead passed through zero
-            r[new] -= (share - last_share) * lead[new] / (lead - last_lead)[new]
-        last_share, last_lead = share, lead
+        back = lead[new] / (lead - last_lead)[new]  # to where the lead passed through 0
+        r[new], last_lead = shares[i] - back * (shares[i] - shares[i - 1]), lead
     return r[pair_of_unit]
-
-
-def _list_lengths(n_units: int) -> np.ndarray:
-    """Up to 150 lengths from 1 to n_units - 1, closest together at both ends."""
-    end = np.log(n_units - 1)
-    lengths = n_units * special.expit(np.linspace(-end, end, 150))
-    return np.unique(lengths.round().astype(int))
 
 
 @by_label
@@ -155,13 +135,12 @@ def rank_intervals(
     least = int(np.ceil(1 / tail - 1e-6))
     most = 2 * _checks.MAX_VALUES // k.size  # a rank takes half the room of a float
     n_draws = _checks.whole("n_draws", n_draws, least=least, most=most)
-    used = given_or_fitted(prior, k, n)
-    if used.is_point:
+    if given_or_fitted(prior, k, n).is_point:
         return Interval(np.full(k.size, 1), np.full(k.size, k.size))
     if prior is None:
         a, b, weights = plausible_priors(Likelihood(k, n))
     else:
-        a, b, weights = np.array([[used.a], [used.b], [1.0]])
+        a, b, weights = np.array([[prior.a], [prior.b], [1.0]])
 
     rng = np.random.default_rng(rng)
     ranks = np.empty((n_draws, k.size), dtype=np.int32)
@@ -169,8 +148,7 @@ def rank_intervals(
         # The odds of a beta rate are a ratio of gammas, and do not round to a tie at 1.
         with np.errstate(all="ignore"):
             odds = rng.standard_gamma(a[i] + k) / rng.standard_gamma(b[i] + (n - k))
-        best_first = np.argsort(-odds if higher_is_better else odds)
-        row[best_first] = np.arange(1, k.size + 1)
+        row[np.argsort(-odds if higher_is_better else odds)] = np.arange(1, k.size + 1)
     ranks.sort(axis=0)
     few = int(np.ceil(tail * n_draws - 1e-6))
     return Interval(ranks[few - 1].astype(int), ranks[-few].astype(int))

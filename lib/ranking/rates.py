@@ -2,18 +2,17 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
+from scipy.special import expit, logit, softmax
 
 from lib import _checks
-from lib._checks import Floats
 from lib._labels import by_label
 from lib._results import Interval
-from lib.ranking._likelihood import Likelihood
-from lib.ranking._units import unit_counts
+from lib._types import Floats
 from lib.ranking.beta import central_interval
+from lib.ranking.fitting import Likelihood, unit_counts
 
+__all__ = ["rate_intervals"]
 NEGLIGIBLE = 10  # a prior has no say if the log of its weight is this far below the top
-MOST_POSTERIORS = 100_000  # pairs of counts times priors: more are thinned out
 
 
 @by_label
@@ -52,47 +51,45 @@ def rate_intervals(
     k, n = unit_counts(successes, trials, most=_checks.MAX_ROWS)
     tail = (1 - _checks.level(confidence_level)) / 2
     a, b, weights = plausible_priors(Likelihood(k, n))
-    pairs, pair_of_unit = np.unique(k + 1j * (n - k), return_inverse=True)
+    pairs, pair_of_unit = np.unique_inverse(k + 1j * (n - k))
 
-    most = max(3, MOST_POSTERIORS // pairs.size)
+    most = max(3, 100_000 // pairs.size)  # each prior costs a posterior for each pair
     if a.size > most:  # take priors at equal steps of the summed weight
         chosen = np.searchsorted(weights.cumsum(), (np.arange(most) + 0.5) / most)
         chosen, times = np.unique_counts(chosen)
         a, b, weights = a[chosen], b[chosen], times / most
 
     hits, misses = pairs.real[:, None], pairs.imag[:, None]
-    low, high = central_interval(a + hits, b + misses, weights, tail)
-    return Interval(low[pair_of_unit], high[pair_of_unit])
+    ends = central_interval(a + hits, b + misses, weights, tail)
+    return Interval(*ends[:, pair_of_unit])
 
 
 def plausible_priors(likelihood: Likelihood) -> tuple[Floats, Floats, Floats]:
     """The a, b and posterior weight of the priors on a grid that follows the data."""
-    ends = -12, np.log(likelihood.made + likelihood.missed) + 12
-    while True:  # zoom in on the log sizes that have weight
-        log_sizes = np.linspace(*ends, 12)
+    low, high, kept = -12, np.log(likelihood.total) + 12, np.zeros(1, int)
+    while np.ptp(kept) < 4 and high - low >= 0.05:  # zoom in on the weighty log sizes
+        log_sizes = np.linspace(low, high, 12)
         heights = [_row(likelihood, x, np.zeros(1))[2, 0] for x in log_sizes]
         kept = np.flatnonzero(heights > np.max(heights) - NEGLIGIBLE)
-        ends = log_sizes[max(kept[0] - 1, 0)], log_sizes[min(kept[-1] + 1, 11)]
-        if kept[-1] - kept[0] >= 4 or ends[1] - ends[0] < 0.05:
-            break
+        low, high = log_sizes.take([kept[0] - 1, kept[-1] + 1], mode="clip")
 
-    n_sizes = 12 + int(1.5 * (ends[1] - ends[0]))
+    log_sizes = np.linspace(low, high, 12 + int(1.5 * (high - low)))
     # Thousands of units with successes and with failures leave no doubt of the mean.
     units = min(likelihood.hits.counts.sum(), likelihood.misses.counts.sum())
     steps = np.linspace(-6, 6, 19) if units < 5000 else np.zeros(1)
-    rows = [_row(likelihood, x, steps) for x in np.linspace(*ends, n_sizes)]
-    a, b, heights = np.hstack(rows)
+    a, b, heights = np.hstack([_row(likelihood, x, steps) for x in log_sizes])
     kept = heights > heights.max() - NEGLIGIBLE
-    return a[kept], b[kept], special.softmax(heights[kept])
+    return a[kept], b[kept], softmax(heights[kept])
 
 
 def _row(likelihood: Likelihood, log_size: float, steps: Floats) -> Floats:
     """a, b and the log weight, some standard errors from the best mean at one size."""
     size = np.exp(log_size)
-    best = likelihood.best_mean(size)
-    error = likelihood.logit_error(best, size)
-    logits = special.logit(best) + error * steps
-    means = special.expit(logits).clip(max=1 - 1e-16)
+    best = logit(likelihood.best_mean(size))
+    near = expit(best + 0.1)  # the slope there gives the standard error of the logit
+    up, down = likelihood.pulls(near, size)
+    error = np.sqrt(0.1 / (near * down - (1 - near) * up))
+    means = expit(best + error * steps).clip(max=1 - 1e-16)
     a, b = size * means, size * (1 - means)
     hyperprior = size**-2.5 * a * b  # a·b turns a density in (a, b) into the grid's
     fit = np.array([likelihood.log(mean, size) for mean in means])

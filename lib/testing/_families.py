@@ -5,24 +5,34 @@ from contextlib import suppress
 
 import numpy as np
 import scipy
-from scipy.special import ndtr
 
 from lib import _checks
-from lib._checks import Floats
+from lib._types import Floats
 
 
 class Family:
     """A continuous family, with some of its parameters held fixed."""
 
     def __init__(self, dist: "scipy.stats.rv_continuous", fixed: Mapping[str, float]):
-        self.dist = dist
         self.names = [*(dist.shapes or "").replace(",", " ").split(), "loc", "scale"]
-        self.fixed = {}
+        self.dist, self.fixed = dist, {}
         for name, value in fixed.items():
             _checks.choice("each key of fixed", name, self.names)
             self.fixed[name] = _checks.single(f"fixed[{name!r}]", value)
         _checks.positive("fixed['scale']", self.fixed.get("scale", 1))
         self.free = [name for name in self.names if name not in fixed]
+
+    def parameters(self, x: Floats) -> dict[str, float]:
+        """All the parameters by name, with the free ones fitted to the sorted data."""
+        if not self.free:
+            return self.fixed
+        _checks.require(x.ndim == 1, "data must be one sample, for a fit")
+        _checks.whole("the size of data", x.size, least=len(self.free) + 1)
+        try:
+            fitted = self.fit(x, self.fixed.get("loc", 0), self.fixed.get("scale", 1))
+        except (ValueError, scipy.stats.FitError) as error:
+            raise ValueError(f"dist cannot be fitted to data: {error}") from None
+        return dict(zip(self.names, fitted, strict=True))
 
     def fit(self, x: Floats, centre: float, unit: float) -> list[float]:
         """The parameters for a sorted sample: shapes, location and scale.
@@ -30,8 +40,7 @@ class Family:
         ``centre`` and ``unit`` are the location and scale, where those are fixed.
         SciPy's searches expect numbers near 1, so it gets the sample in such units.
         """
-        if x[0] == x[-1]:
-            raise ValueError("a fit needs values that differ")
+        _checks.require(x[0] < x[-1], "a fit needs values that differ")
         if "scale" in self.free:
             unit = np.abs(x - (x.mean() if "loc" in self.free else centre)).mean()
         if "loc" in self.free:
@@ -42,7 +51,7 @@ class Family:
         *shapes, loc, scale = fitted = self.dist.fit(z, **held)
         if "loc" in self.free or np.isfinite(self.dist.b):
             self._refuse_spike(np.unique(z), fitted)
-        return [*map(float, shapes), float(centre + unit * loc), float(unit * scale)]
+        return np.array([*shapes, centre + unit * loc, unit * scale]).tolist()
 
     def _refuse_spike(self, z: Floats, fitted: tuple[float, ...]) -> None:
         """An end of the range can give one value any likelihood, by landing on it."""
@@ -55,6 +64,7 @@ class Family:
                 "location, as in fixed={'loc': 0}, and the scale too if it sets an end"
             )
 
+    @np.errstate(invalid="ignore")  # a toy of equal values has no fit
     def refitted_cdf(self, z: Floats) -> Floats:
         """Each sorted toy's cdf under its own fit, or NaN where that fails.
 
@@ -66,7 +76,7 @@ class Family:
                 z -= z.mean(axis=1, keepdims=True)
             if "scale" in self.free:
                 z /= np.sqrt(np.vecdot(z, z) / z.shape[1])[:, None]
-            return ndtr(z, out=z)
+            return scipy.special.ndtr(z, out=z)
         if type(self.dist) is type(scipy.stats.expon):
             if "loc" in self.free:
                 z -= z[:, :1]

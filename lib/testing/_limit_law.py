@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from lib._checks import Floats
-from lib._results import plain
+from lib._blocks import in_pieces
+from lib._types import Floats
 
 
 def _limit_cdf(x: Floats) -> tuple[Floats, Floats]:
@@ -12,7 +12,9 @@ def _limit_cdf(x: Floats) -> tuple[Floats, Floats]:
     The law's Laplace transform at z^2/2 is sqrt(z/sinh z). It is inverted by the
     trapezoid rule along a line through the saddle point, where little cancels.
     """
-    x = np.maximum(x, 0.001)[..., None]  # the cdf is below 1e-50 here
+    x = x.clip(0.001, 4)[
+        :, None
+    ]  # below, the cdf is under 1e-50; above, 1 - cdf is noise
     step = 0.3 / np.sqrt(x)
     z = np.maximum(0.5 / x, 2 / np.sqrt(x)) + 1j * step * (np.arange(32) + 0.5)
     root = np.exp(-z / 2) * np.sqrt(2 * z / (1 - np.exp(-2 * z)))
@@ -29,12 +31,12 @@ def _limit_tail(x: Floats) -> Floats:
     return (weights * np.exp(-np.outer(np.minimum(x, 200), z**2 / 2))).mean(axis=1)
 
 
-def known_pvalue(statistic: Floats, n: float) -> float | Floats:
+def known_pvalue(statistic: Floats, n: float) -> Floats:
     """The p-value to order 1/N. As a factor, the correction cannot make it negative."""
-    pvalues = []
-    for x in np.array_split(statistic.ravel(), 1 + statistic.size // 500):
-        cdf, first = _limit_cdf(np.minimum(x, 4))  # further out, 1 - cdf is noise
-        limit = 1 - cdf
-        limit[x >= 1] = _limit_tail(x[x >= 1])
-        pvalues.append(np.minimum(limit * np.exp(-first / (1 - cdf) / n), 1))
-    return plain(np.concatenate(pvalues).reshape(statistic.shape))
+
+    def pvalue(x: Floats) -> Floats:
+        cdf, first = _limit_cdf(x)
+        limit = np.where(x < 1, 1 - cdf, _limit_tail(x))
+        return np.minimum(limit * np.exp(-first / (1 - cdf) / n), 1)
+
+    return in_pieces(pvalue, statistic.ravel(), 500).reshape(statistic.shape)

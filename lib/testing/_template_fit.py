@@ -3,14 +3,12 @@
 Arrays have one row for each data set, and one column for each bin or each theta.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from lib._checks import Floats
+from lib._types import Floats
 
-Bounds = tuple[float, float]  # on mu
 MAX_NEWTON_STEPS = 500
 TOLERANCE = 1e-6  # in -2 ln L: a smaller fall ends a fit, and a smaller gap is a tie
 
@@ -39,11 +37,9 @@ def _pairs(weight: Floats, left: Floats, right: Floats) -> Floats:
     return np.tensordot(weight, left.T[:, :, None] * right.T[:, None, :], 1)
 
 
-@dataclass(frozen=True, eq=False)
-class Model:
+class Model(NamedTuple):
     templates: Floats  # the signal and the background, at theta = 0
     slopes: Floats  # ln(1 + e) for each template, theta and bin
-    block_size: int  # toys that are fitted together
 
     def shifted(self, theta: Floats) -> Floats:
         return self.templates[:, None] * np.exp(theta @ self.slopes)
@@ -72,7 +68,9 @@ class Model:
         return q.clip(0)
 
     @np.errstate(all="ignore")  # a step that overflows is refused like any bad step
-    def fit(self, data: Data, bounds: Bounds, start: Floats) -> list[Floats]:
+    def fit(
+        self, data: Data, bounds: tuple[float, float], start: Floats
+    ) -> list[Floats]:
         """The lowest cost, and the mu and theta that give it."""
         theta = start.copy()
         signal, background = self.shifted(theta).sum(axis=2)
@@ -82,8 +80,9 @@ class Model:
         rows, damping = np.arange(len(mu)), np.zeros(len(mu))
         for _ in range(MAX_NEWTON_STEPS):
             part = data.take(rows)
-            step = self._step(part, mu[rows], theta[rows], damping, bounds)
-            new_mu, new_theta, fall = step
+            new_mu, new_theta, fall = self._step(
+                part, mu[rows], theta[rows], damping, bounds
+            )
             new_cost = part.cost(self.mean(new_mu, new_theta), new_theta)
             better = new_cost - cost[rows] <= 1e-14 * np.abs(cost[rows])
             for old, new in (cost, new_cost), (mu, new_mu), (theta, new_theta):
@@ -96,8 +95,8 @@ class Model:
         raise RuntimeError("a fit did not converge: can the model describe the counts?")
 
     def _step(
-        self, data: Data, mu: Floats, theta: Floats, damping: Floats, bounds: Bounds
-    ) -> list[Floats]:
+        self, data: Data, mu: Floats, theta: Floats, damping: Floats, bounds: tuple
+    ) -> list:
         """Where a damped Newton step leads, and the fall in cost that it promises."""
         unit, b = self.shifted(theta)
         s = mu[:, None] * unit

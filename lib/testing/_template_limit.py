@@ -7,11 +7,9 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import log_ndtr, ndtri, ndtri_exp
 
-from lib._blocks import Work
-from lib._checks import Floats
+from lib._types import Floats
 from lib.testing._template_fit import TOLERANCE, Data, Model
 
-Runner = Callable[[Work], Floats]
 BAND = np.arange(-2, 3)  # in standard deviations
 BATCHES = 10  # of toys. Their scatter gives the Monte Carlo error.
 
@@ -74,7 +72,7 @@ def _log_cls(toys: Floats, observed: float) -> Floats:
     return np.asarray(log_clsb - log_clb)[reached - 1]
 
 
-def toy_limits(model: Model, data: Data, alpha: float, run: Runner) -> Floats:
+def toy_limits(model: Model, data: Data, alpha: float, run: Callable) -> Floats:
     """The six limits, and in a second row their Monte Carlo errors."""
 
     @cache

@@ -5,27 +5,24 @@ from numpy.typing import ArrayLike
 from scipy.special import chdtrc, ndtr, ndtri
 
 from lib import _checks
-from lib._checks import Floats
 from lib._labels import by_label
-from lib._results import plain
+from lib._types import Floats, Numbers
 
-
-def _or_infinite(name: str, values: ArrayLike) -> Floats:
-    """Checked numbers, with the largest float in place of infinity."""
-    return _checks.finite(name, np.nan_to_num(values, nan=np.nan))
+__all__ = ["pvalue_to_significance", "significance_to_pvalue", "wilks_pvalue"]
 
 
 def checked_statistic(values: ArrayLike) -> Floats:
     """-2 ln(lambda), which a minimiser may leave just below its least value of 0."""
-    statistic = _or_infinite("statistic", values)
+    statistic = _checks.finite("statistic", np.nan_to_num(values, nan=np.nan))
     advice = ". Swap the two fits, or start the wider fit from the narrower one"
-    message = "statistic must not be negative"
-    _checks.require(statistic > -1e-3, statistic, message, advice)
+    _checks.require(
+        statistic > -1e-3, "statistic must not be negative", statistic, advice
+    )
     return np.maximum(statistic, 0)
 
 
 @by_label
-def pvalue_to_significance(pvalue: ArrayLike) -> float | Floats:
+def pvalue_to_significance(pvalue: ArrayLike) -> Numbers:
     """The number of standard deviations whose upper tail holds a p-value.
 
     Parameters
@@ -49,11 +46,11 @@ def pvalue_to_significance(pvalue: ArrayLike) -> float | Floats:
     >>> round(pvalue_to_significance(2.87e-7), 2)
     5.0
     """
-    return plain(0 - ndtri(_checks.probability("pvalue", pvalue)))
+    return 0 - ndtri(_checks.probability("pvalue", pvalue))
 
 
 @by_label
-def significance_to_pvalue(significance: ArrayLike) -> float | Floats:
+def significance_to_pvalue(significance: ArrayLike) -> Numbers:
     """The one-sided normal tail above a number of standard deviations.
 
     Parameters
@@ -75,13 +72,14 @@ def significance_to_pvalue(significance: ArrayLike) -> float | Floats:
     >>> round(significance_to_pvalue(3), 5)
     0.00135
     """
-    return plain(ndtr(-_or_infinite("significance", significance)))
+    capped = np.nan_to_num(significance, nan=np.nan)  # infinity as the largest float
+    return ndtr(-_checks.finite("significance", capped))
 
 
 @by_label
 def wilks_pvalue(
     statistic: ArrayLike, *, dof: int = 1, bounded: bool = False
-) -> float | Floats:
+) -> Numbers:
     """The large-sample p-value of -2 ln(lambda), from Wilks' chi-square law.
 
     Parameters
@@ -116,10 +114,8 @@ def wilks_pvalue(
     >>> round(wilks_pvalue(6.63), 3), round(wilks_pvalue(5.41, bounded=True), 3)
     (0.01, 0.01)
     """
-    statistic = checked_statistic(statistic)
-    dof = _checks.whole("dof", dof)
-    pvalue = chdtrc(dof, statistic)
-    if bounded:
-        at_boundary = chdtrc(dof - 1, statistic) if dof > 1 else np.equal(statistic, 0)
-        pvalue = (pvalue + at_boundary) / 2
-    return plain(pvalue)
+    u, dof = checked_statistic(statistic), _checks.whole("dof", dof)
+    if not bounded:
+        return chdtrc(dof, u)
+    at_boundary = chdtrc(dof - 1, u) if dof > 1 else u == 0
+    return (chdtrc(dof, u) + at_boundary) / 2

@@ -1,22 +1,18 @@
 """From a local p-value to a global one, when a search has looked in many places."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import xlog1py
 
 from lib import _checks
-from lib._checks import Floats
 from lib._labels import by_label
-from lib._results import Result, plain
+from lib._results import Result
+from lib._types import Floats, Numbers
 from lib.testing.asymptotic import checked_statistic, wilks_pvalue
 
-# The mean squared step in significance between neighbours, over its mean square.
-MAX_ROUGHNESS = 0.15
+__all__ = ["global_pvalue", "gross_vitells", "GlobalPValue"]
 
 
-@dataclass(frozen=True, eq=False)
 class GlobalPValue(Result):
     """A global p-value by Gross and Vitells' extrapolation.
 
@@ -30,8 +26,8 @@ class GlobalPValue(Result):
         The two fitted constants. In one dimension, n2 is 0.
     """
 
-    pvalue: float | Floats
-    standard_error: float | Floats
+    pvalue: Numbers
+    standard_error: Numbers
     n1: float
     n2: float
 
@@ -39,7 +35,7 @@ class GlobalPValue(Result):
 @by_label
 def global_pvalue(
     local: ArrayLike, n_trials: ArrayLike, *, method: str = "sidak"
-) -> float | Floats:
+) -> Numbers:
     """The chance that the best of several tests reaches a local p-value.
 
     Parameters
@@ -73,21 +69,19 @@ def global_pvalue(
     0.64
     """
     p, n = _checks.probability("local", local), _checks.finite("n_trials", n_trials)
-    _checks.require(n >= 1, n, "n_trials must be at least 1")
+    _checks.require(n >= 1, "n_trials must be at least 1", n)
     if _checks.choice("method", method, ("sidak", "bonferroni")) == "bonferroni":
-        return plain(np.minimum(n * p, 1))
-    return plain(0 - np.expm1(xlog1py(n, -p)))
+        return np.minimum(n * p, 1)
+    return 0 - np.expm1(xlog1py(n, -p))
 
 
 def _euler_characteristic(maps: Floats, level: float) -> np.ndarray:
     """Islands minus lakes above ``level``. Cells that share a corner are not joined."""
-    points = maps > level
-    across = points[..., 1:] & points[..., :-1]
-    if maps.ndim == 2:
-        return points.sum(axis=-1) - across.sum(axis=-1)
-    down = points[..., 1:, :] & points[..., :-1, :]
-    squares = across[..., 1:, :] & across[..., :-1, :]
-    p, a, d, s = (x.sum(axis=(-2, -1)) for x in (points, across, down, squares))
+    points = np.atleast_3d(maps > level)  # a scan is a map of one column
+    across = points[:, :, 1:] & points[:, :, :-1]
+    down = points[:, 1:] & points[:, :-1]
+    squares = across[:, 1:] & across[:, :-1]
+    p, a, d, s = (x.sum(axis=(1, 2)) for x in (points, across, down, squares))
     return p - a - d + s
 
 
@@ -100,15 +94,13 @@ def _checked_maps(values: ArrayLike) -> Floats:
     """Maps that are fine enough for no island to hide between their points."""
     maps = _checks.finite("maps", values)
     if maps.ndim not in (2, 3) or min(maps.shape) < 2:
-        raise ValueError(
-            "maps must have shape (toys, points) or (toys, rows, columns), with at "
-            f"least 2 of each, but has shape {maps.shape}"
-        )
+        shapes = "(toys, points) or (toys, rows, columns), with at least 2 of each"
+        raise ValueError(f"maps must have shape {shapes}, but has shape {maps.shape}")
     z = np.sqrt(np.maximum(maps, 0))
     between_toys, *steps = (np.mean(np.diff(z, axis=a) ** 2) for a in range(z.ndim))
     if between_toys < 0.3 * z.var():
         raise ValueError("maps must come from independent toys, but looks like one map")
-    if max(steps) > MAX_ROUGHNESS * np.mean(z**2):
+    if max(steps) > 0.15 * np.mean(z**2):
         raise ValueError(
             "maps are too coarse: use about four points to a signal's standard "
             "deviation. If the search itself is that coarse, use toy_pvalue"
@@ -161,16 +153,15 @@ def gross_vitells(
     """
     u, maps = checked_statistic(statistic), _checked_maps(maps)
     levels = np.unique(_checks.positive("levels", levels))
-    dimensions = maps.ndim - 1
-    _checks.whole("the number of different levels", levels.size, least=dimensions)
-    _checks.require(levels < maps.max(), levels, "levels must be exceeded in some map")
+    _checks.whole("the number of different levels", levels.size, least=maps.ndim - 1)
+    _checks.require(levels < maps.max(), "levels must be exceeded in some map", levels)
 
     islands = np.array([_euler_characteristic(maps, level) for level in levels])
     excess = islands.T - wilks_pvalue(levels, bounded=True)
-    constants = np.zeros((2, len(maps)))  # n1 and n2 from each map; a scan has no n2
-    constants[:dimensions] = np.linalg.pinv(_terms(levels)[:, :dimensions]) @ excess.T
+    design = _terms(levels) * [1, maps.ndim == 3]  # a scan has no n2
+    constants = np.linalg.pinv(design) @ excess.T  # n1 and n2 from each map
     mean, covariance = constants.mean(axis=1), np.cov(constants) / len(maps)
     terms, local = _terms(u), wilks_pvalue(u, bounded=True)
     pvalue = np.where(u < levels.min(), 1, np.clip(local + terms @ mean, local, 1))
     error = np.sqrt(np.abs(np.vecdot(terms @ covariance, terms)))
-    return GlobalPValue(plain(pvalue), plain(error), *mean.tolist())
+    return GlobalPValue(pvalue, error, *mean)

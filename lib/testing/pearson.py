@@ -1,23 +1,22 @@
 """Chi-square tests of fit, for measurements and for binned counts."""
 
 from concurrent.futures import Executor
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.linalg import cho_factor, cho_solve
 from scipy.special import chdtrc, xlog1py
 
 from lib import _checks
-from lib._blocks import Seed, run_in_blocks
-from lib._checks import Floats
-from lib._labels import by_label, matched
-from lib._results import Interval, Result, plain
-from lib.testing.toys import checked_n_toys, toy_pvalue
+from lib._blocks import run_in_blocks
+from lib._labels import by_label, in_order
+from lib._results import Interval, Result
+from lib._types import Floats, Numbers, Seed
+from lib.testing.toys import toy_pvalue
+
+__all__ = ["chi_square", "chi_square_counts", "ChiSquare"]
 
 
-@dataclass(frozen=True, eq=False)
 class ChiSquare(Result):
     """The result of a chi-square test of fit.
 
@@ -31,9 +30,9 @@ class ChiSquare(Result):
         The p-value's 95% Monte Carlo interval, if it comes from toys.
     """
 
-    statistic: float | Floats
+    statistic: Numbers
     dof: int
-    pvalue: float | Floats
+    pvalue: Numbers
     interval: Interval | None = None
 
 
@@ -42,56 +41,42 @@ def _like(name: str, values: Floats, shape: tuple[int, ...]) -> Floats:
     try:
         return np.broadcast_to(values, shape)
     except ValueError:
-        message = f"{name} has shape {values.shape}, but the data needs {shape}"
-        raise ValueError(message) from None
+        raise ValueError(f"{name} has shape {values.shape}, not {shape}") from None
 
 
 def _dof(independent: int, n_fitted: int) -> int:
     dof = independent - _checks.whole("n_fitted", n_fitted, least=0)
-    _checks.require(dof > 0, dof, "no degree of freedom is left: at least 1 is needed")
+    _checks.require(dof > 0, "no degree of freedom is left: at least 1 is needed", dof)
     return dof
 
 
-def _has_fixed_sum(correlation: Floats, weights: Floats) -> bool:
+def _has_fixed_sum(variances: Floats, axes: Floats) -> bool:
     """Whether a sum of three or more values is fixed, but for the matrix's rounding.
 
     ``weights`` solves correlation @ weights = 1, so it points along such a sum. Strong
     correlations, as from a shared error, leave most combinations with little variance.
     """
+    weights = axes @ (axes.sum(axis=0) / variances)
     variance = weights.sum() / (weights @ weights)  # of the sum, with unit length
     terms = variance * weights.sum()
-    suspect = variance < 0.01 and terms > 2.1
-    return bool(suspect and np.median(np.linalg.eigvalsh(correlation)) > 0.5)
+    return bool(variance < 0.01 and terms > 2.1 and np.median(variances) > 0.5)
 
 
-def _correlated(residuals: Floats, covariance: Floats) -> Floats:
-    """r^T V^-1 r for each row r."""
-    n = residuals.shape[-1]
-    if covariance.shape != (n, n):
-        raise ValueError(f"covariance must have shape {n, n}, not {covariance.shape}")
-    variances = _checks.positive("the diagonal of covariance", covariance.diagonal())
-    sigma = np.sqrt(variances)
+def _decorrelated(residuals: Floats, covariance: Floats) -> Floats:
+    """Combinations of the residuals that are independent, each with a variance of 1."""
+    if covariance.shape != (square := 2 * residuals.shape[-1:]):
+        raise ValueError(f"covariance must have shape {square}, not {covariance.shape}")
+    sigma = _checks.positive("the diagonal of covariance", covariance.diagonal()) ** 0.5
     correlation = covariance / sigma / sigma[:, None]
     symmetric = np.abs(correlation - correlation.T) < 1e-8
-    _checks.require(symmetric, covariance, "covariance must equal its transpose")
-    try:
-        factor = cho_factor(correlation)
-        weights = cho_solve(factor, np.ones(n))
-        if factor[0].diagonal().min() < 1e-6 or _has_fixed_sum(correlation, weights):
-            raise np.linalg.LinAlgError
-    except np.linalg.LinAlgError:
+    _checks.require(symmetric, "covariance must equal its transpose", covariance)
+    variances, axes = np.linalg.eigh(correlation)
+    if variances.min() < 1e-12 or _has_fixed_sum(variances, axes):
         raise ValueError(
             "covariance must be positive definite, beyond its rounding. If the values "
             "have a fixed sum, as fractions do, drop one, with its row and column"
-        ) from None
-    z = (residuals / sigma).reshape(-1, n)
-    return np.vecdot(z, cho_solve(factor, z.T).T).reshape(residuals.shape[:-1])
-
-
-def _positions(y: pd.Series, labels: pd.Index) -> pd.Series:
-    """Where each label of ``y`` stands along one side of the covariance."""
-    positions = pd.Series(range(len(labels)), labels)
-    return matched(y=y, covariance=positions)[0]["covariance"]
+        )
+    return residuals / sigma @ axes / np.sqrt(variances)
 
 
 @by_label
@@ -135,54 +120,49 @@ def chi_square(
     (2.0, 3, 0.572)
     """
     if isinstance(y, pd.Series) and isinstance(covariance, pd.DataFrame):
-        rows, columns = (_positions(y, labels) for labels in covariance.axes)
-        covariance = covariance.iloc[rows, columns]
+        rows = in_order(covariance, y.index, "y and covariance")
+        covariance = in_order(rows.T, y.index, "y and covariance").T
     y = np.atleast_1d(_checks.finite("y", y))
     residuals = y - _like("model", _checks.finite("model", model), y.shape)
-    dof = _dof(y.shape[-1], n_fitted)
     if sigma is not None and covariance is None:
         z = residuals / _like("sigma", _checks.positive("sigma", sigma), y.shape)
-        statistic = np.vecdot(z, z)
     elif covariance is not None and sigma is None:
-        statistic = _correlated(residuals, _checks.finite("covariance", covariance))
+        z = _decorrelated(residuals, _checks.finite("covariance", covariance))
     else:
         raise ValueError("give exactly one of sigma and covariance")
-    return ChiSquare(plain(statistic), dof, plain(chdtrc(dof, statistic)))
+    statistic, dof = np.vecdot(z, z), _dof(y.shape[-1], n_fitted)
+    return ChiSquare(statistic, dof, chdtrc(dof, statistic))
 
 
-def _pearson(n: np.ndarray, mean: Floats) -> Floats:
+def _distance(n: np.ndarray, mean: Floats, method: str) -> Floats:
     excess = n - mean
-    return np.vecdot(excess, excess / mean)
-
-
-def _deviance(n: np.ndarray, mean: Floats) -> Floats:
-    excess = n - mean  # n ln(n/mean) through log1p keeps its digits at large counts
+    if method == "pearson":
+        return np.vecdot(excess, excess / mean)
+    # n ln(n/mean) through log1p keeps its digits at large counts.
     return np.maximum(2 * (xlog1py(n, excess / mean) - excess).sum(axis=-1), 0)
 
 
 def _bins(counts: ArrayLike, expected: ArrayLike) -> tuple[Floats, Floats]:
     """Checked counts and their means, without the bins where nothing can fall."""
     n = np.atleast_1d(_checks.counts("counts", counts))
-    mean = _checks.non_negative("expected", expected)
-    if mean.ndim > 1 or n.size == 0:
-        raise ValueError("expected must be one list of bins, and counts not be empty")
-    mean = _like("expected", mean, n.shape[-1:])
-    _checks.require((mean > 0) | (n == 0), n, "counts must be 0 where expected is 0")
-    for name, total in (("counts", n.sum(axis=-1)), ("expected", mean.sum())):
+    mean = _like("expected", _checks.non_negative("expected", expected), n.shape[-1:])
+    _checks.require(n.size > 0, "counts must not be empty")
+    _checks.require((mean > 0) | (n == 0), "counts must be 0 where expected is 0", n)
+    for name, total in ("counts", n.sum(axis=-1)), ("expected", mean.sum()):
         # Floats hold every whole number up to here.
-        _checks.require(total <= 1e15, total, f"{name} must sum to at most 1e15")
+        _checks.require(total <= 1e15, f"{name} must sum to at most 1e15", total)
     return n[..., mean > 0], mean[mean > 0]
 
 
 def _total_is_given(total: Floats, mean: Floats, n_fitted: int) -> bool:
     """Whether the means were scaled to the total, to judge by their rounded sum."""
     equal = np.all(np.abs(total - mean.sum()) < np.minimum(0.5, 0.011 * total))
-    if mean.size > 1 and (n_fitted if equal else np.isclose(mean.sum(), 1)):
+    if n_fitted if equal else np.isclose(mean.sum(), 1):
         raise ValueError(
             "expected sums to 1 or to the total count, so give shape_only: True if the "
             "total is not predicted and n_fitted leaves it out, and otherwise False"
         )
-    return bool(equal) and mean.size > 1
+    return bool(equal)
 
 
 def _is_sparse(mean: Floats, method: str) -> bool:
@@ -251,20 +231,18 @@ def chi_square_counts(
     >>> round(chi_square_counts([22, 27, 11], [3, 5, 2], shape_only=True).pvalue, 3)
     0.529
     """
-    methods = {"pearson": _pearson, "deviance": _deviance}
-    distance = methods[_checks.choice("method", method, methods)]
+    _checks.choice("method", method, ("pearson", "deviance"))
     n, mean = _bins(counts, expected)
-    total = n.sum(axis=-1, keepdims=True)
+    total, shares = n.sum(axis=-1, keepdims=True), mean / mean.sum()
     if shape_only is None:
-        shape_only = _total_is_given(total, mean, n_fitted)
+        shape_only = mean.size > 1 and _total_is_given(total, mean, n_fitted)
     dof = _dof(mean.size - bool(shape_only), n_fitted)
     if shape_only:
-        _checks.require(total > 0, total, "counts must hold an event to have a shape")
-        mean = mean * (total / mean.sum())
-    statistic = plain(distance(n, mean))
+        _checks.require(total > 0, "counts must hold an event to have a shape")
+        mean = total * shares
+    statistic = _distance(n, mean, method)
     if n_toys is None and not _is_sparse(mean, method):
-        return ChiSquare(statistic, dof, plain(chdtrc(dof, statistic)))
-
+        return ChiSquare(statistic, dof, chdtrc(dof, statistic))
     if n_fitted:
         raise ValueError(
             "sparse bins need toys, and a model cannot be fitted again in them here. "
@@ -273,16 +251,14 @@ def chi_square_counts(
         )
     if shape_only and np.ptp(total) > 0:
         raise ValueError("rows with different totals need toys each: give one row")
-    means = mean.reshape(-1, n.shape[-1])[0]
 
     def work(size: int, rng: np.random.Generator) -> Floats:
-        if shape_only:
-            toys = rng.multinomial(int(total.max()), means / means.sum(), size)
-        else:
-            toys = rng.poisson(means, (size, means.size))
-        return distance(toys, means)
+        if not shape_only:
+            return _distance(rng.poisson(mean, (size, mean.size)), mean, method)
+        toys = rng.multinomial(int(total.max()), shares, size)
+        return _distance(toys, total.max() * shares, method)
 
-    n_toys = checked_n_toys(9999 if n_toys is None else n_toys, means.size)
-    toys = run_in_blocks(work, n_toys, max(1, 2**16 // means.size), rng, executor)
+    n_toys = _checks.n_toys(9999 if n_toys is None else n_toys, shares.size)
+    toys = run_in_blocks(work, n_toys, 2**16 // shares.size, rng, executor)
     result = toy_pvalue(statistic, toys)
     return ChiSquare(statistic, dof, result.pvalue, result.interval)

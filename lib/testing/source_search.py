@@ -1,20 +1,22 @@
 """The search for a Gaussian source on a uniform background."""
 
 from concurrent.futures import Executor
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import erf, erfinv
 
 from lib import _checks
-from lib._blocks import Seed, chunks, run_in_blocks
-from lib._checks import Floats
-from lib._results import Result, plain
+from lib._blocks import CACHE, in_pieces, run_in_blocks
+from lib._results import Result
+from lib._types import Floats, Numbers, Seed
 from lib.testing import _mixture as mixture
 
+__all__ = ["SourceSearch", "SourceFit"]
 
-@dataclass(frozen=True, eq=False)
+
 class SourceFit(Result):
     """The best fit of a source, to one sky or to each of many.
 
@@ -28,12 +30,12 @@ class SourceFit(Result):
         The source's (x, y). It is NaN for a free source with a fraction of 0.
     """
 
-    statistic: float | Floats
-    signal_fraction: float | Floats
+    statistic: Numbers
+    signal_fraction: Numbers
     position: Floats
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SourceSearch:
     """The likelihood-ratio test of s = 0 in the mixture (1 - s) f_B + s f_S.
 
@@ -59,23 +61,22 @@ class SourceSearch:
     True
     """
 
-    _: KW_ONLY
     half_width: float = 5
     sigma: float = 1
     position: tuple[float, float] | None = (0, 0)
 
     def __post_init__(self) -> None:
-        for name in ("half_width", "sigma"):
-            value = _checks.single(name, _checks.positive(name, getattr(self, name)))
-            object.__setattr__(self, name, value)
+        for name in "half_width", "sigma":
+            vars(self)[name] = _checks.single(
+                name, _checks.positive(name, vars(self)[name])
+            )
         most = 100 if self.position is None else 10**6
         message = f"half_width / sigma must lie between 0.1 and {most:,}"
-        _checks.require(0.1 <= self._edge <= most, self._edge, message)
+        _checks.require(0.1 <= self._edge <= most, message, self._edge)
         if self.position is not None:
             position = self._in_field("position", self.position)
-            if position.shape != (2,):
-                raise ValueError("position must be a pair (x, y), or None")
-            object.__setattr__(self, "position", tuple(position.tolist()))
+            _checks.require(position.shape == (2,), "position must be a pair, or None")
+            vars(self)["position"] = tuple(position.tolist())
 
     def simulate(
         self,
@@ -112,11 +113,10 @@ class SourceSearch:
         >>> SourceSearch().simulate(100, n_toys=3, rng=1).shape
         (3, 100, 2)
         """
-        n, s = self._sky_options(n_events, signal_fraction)
+        n, s = _sky_options(n_events, signal_fraction)
         size = 1 if n_toys is None else n_toys
         size = _checks.whole("n_toys", size, most=_checks.MAX_VALUES / n)
-        skies = self._draw(size, n, s, np.random.default_rng(rng)).mT
-        skies *= self.sigma
+        skies = self.sigma * self._draw(size, n, s, np.random.default_rng(rng)).mT
         skies.clip(-self.half_width, self.half_width, out=skies)  # against rounding
         return skies[0] if n_toys is None else skies
 
@@ -144,13 +144,10 @@ class SourceSearch:
         array([2., 1.])
         """
         skies, shape = self._skies(events)
-        parts = chunks(len(skies), skies.shape[2])
-        rows = np.concatenate([self._fit(skies[p] / self.sigma) for p in parts])
-        rows = rows.reshape(*shape, 4)
-        position = rows[..., 2:] * self.sigma
-        return SourceFit(plain(rows[..., 0]), plain(rows[..., 1]), position)
+        rows = in_pieces(self._fit, skies, CACHE // skies.shape[2]).reshape(*shape, 4)
+        return SourceFit(rows[..., 0], rows[..., 1], rows[..., 2:] * self.sigma)
 
-    def statistic(self, events: ArrayLike) -> float | Floats:
+    def statistic(self, events: ArrayLike) -> Numbers:
         """-2 ln(lambda) for each sky.
 
         Parameters
@@ -202,17 +199,14 @@ class SourceSearch:
         skies, shape = self._skies(events)
         grid = self._in_field("grid", grid) / self.sigma
         if grid.ndim != 1 or not 0 < len(skies) * grid.size**2 <= _checks.MAX_VALUES:
-            raise ValueError(
-                f"grid must be a list that gives 1 to {_checks.MAX_VALUES:,} cells"
-            )
+            raise ValueError("grid must be a list that gives 1 to 100,000,000 cells")
         points = np.stack(np.meshgrid(grid, grid), axis=-1).reshape(-1, 2)
-        maps = np.empty((len(skies), len(points)))
-        for sky, row in zip(skies, maps, strict=True):
-            sky = sky[None] / self.sigma
-            for part in chunks(len(points), sky.shape[2]):
-                ratio = mixture.density_ratio(sky, points[part], self._edge)
-                row[part] = mixture.fit_fraction(ratio)[0]
-        return maps.reshape(*shape, grid.size, grid.size)
+
+        def one_map(sky: Floats) -> Floats:
+            fit = partial(mixture.fit_at, sky, edge=self._edge)
+            return in_pieces(fit, points, CACHE // sky.shape[2])[:, 0]
+
+        return in_pieces(one_map, skies, 1).reshape(*shape, grid.size, grid.size)
 
     def null_distribution(
         self,
@@ -293,21 +287,18 @@ class SourceSearch:
         >>> bool(toys.min() > 5.41)
         True
         """
-        n, s = self._sky_options(n_events, signal_fraction)
-        n_toys = _checks.whole("n_toys", n_toys, most=_checks.MAX_VALUES)
+        n, s = _sky_options(n_events, signal_fraction)
 
         def work(size: int, rng: np.random.Generator) -> Floats:
-            sizes = (part.stop - part.start for part in chunks(size, n))
-            fits = (self._fit(self._draw(toys, n, s, rng)) for toys in sizes)
-            return np.concatenate([rows[:, 0] for rows in fits])
+            def fit(toys: range) -> Floats:
+                return self._fit(self._draw(len(toys), n, s, rng))[:, 0]
+
+            return in_pieces(fit, range(size), CACHE // n)
 
         # A block takes long enough to be worth sending to another process.
-        if self.position is None:
-            points = mixture.search_grid(self._edge).size
-            block = 2**21 // (points * max(n, points))
-        else:
-            block = 2**20 // max(n, 16)
-        return run_in_blocks(work, n_toys, max(1, block), rng, executor)
+        points = mixture.search_grid(self._edge).size
+        cost = 2 * max(n, 16) if self.position else points * max(n, points)
+        return run_in_blocks(work, _checks.n_toys(n_toys), 2**21 // cost, rng, executor)
 
     @property
     def _edge(self) -> float:
@@ -321,7 +312,7 @@ class SourceSearch:
             if self.position is None:
                 centres = rng.uniform(-edge, edge, (toys, 2))
             else:
-                centres = np.tile(np.divide(self.position, self.sigma), (toys, 1))
+                centres = np.full((toys, 2), self.position) / self.sigma
             sky, event = np.nonzero(rng.random((toys, n)) < s)
             # The transformation method, for a Gaussian cut off at the field's edges.
             low, high = (erf((end - centres) / np.sqrt(2)) for end in (-edge, edge))
@@ -331,36 +322,28 @@ class SourceSearch:
 
     def _fit(self, skies: Floats) -> Floats:
         """Rows of (statistic, s, x, y), for skies as ``_draw`` gives them."""
-        skies = np.ascontiguousarray(skies)
         if self.position is None:
             return mixture.fit_position(skies, self._edge)
-        position = np.divide([self.position], self.sigma)
-        ratio = mixture.density_ratio(skies, position, self._edge)
-        fitted = mixture.fit_fraction(ratio)
-        return np.column_stack([*fitted, position.repeat(len(skies), axis=0)])
+        return mixture.fit_at(skies, np.divide([self.position], self.sigma), self._edge)
 
     def _in_field(self, name: str, values: ArrayLike) -> Floats:
         array = _checks.finite(name, values)
-        inside = (-self.half_width <= array) & (array <= self.half_width)
         message = f"{name} must lie within half_width = {self.half_width:g} of 0"
-        _checks.require(inside, array, message)
+        _checks.require(abs(array) <= self.half_width, message, array)
         return array
 
     def _skies(self, events: ArrayLike) -> tuple[Floats, tuple[int, ...]]:
-        """Checked skies with shape (toys, 2, n), and the shape of their results."""
+        """Checked skies as ``_draw`` gives them, and the shape of their results."""
         array = self._in_field("events", events)
         if array.ndim not in (2, 3) or array.shape[-1] != 2 or array.size == 0:
-            raise ValueError(
-                "events must have shape (n, 2) or (toys, n, 2) and not be empty, "
-                f"but has shape {array.shape}"
-            )
-        n = _checks.whole(
-            "the number of events", array.shape[-2], most=_checks.MAX_ROWS
-        )
-        return array.reshape(-1, n, 2).mT, array.shape[:-2]
+            shapes = "(n, 2) or (toys, n, 2) and not be empty"
+            raise ValueError(f"events must have shape {shapes}, but has {array.shape}")
+        n = _checks.whole("the size of a sky", array.shape[-2], most=_checks.MAX_ROWS)
+        skies = np.divide(array.reshape(-1, n, 2).mT, self.sigma, order="C")
+        return skies, array.shape[:-2]
 
-    @staticmethod
-    def _sky_options(n_events: int, signal_fraction: float) -> tuple[int, float]:
-        s = _checks.probability("signal_fraction", signal_fraction)
-        n = _checks.whole("n_events", n_events, most=_checks.MAX_ROWS)
-        return n, _checks.single("signal_fraction", s)
+
+def _sky_options(n_events: int, signal_fraction: float) -> tuple[int, float]:
+    s = _checks.probability("signal_fraction", signal_fraction)
+    n = _checks.whole("n_events", n_events, most=_checks.MAX_ROWS)
+    return n, _checks.single("signal_fraction", s)

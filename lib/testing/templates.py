@@ -1,9 +1,9 @@
 """The search for a signal of known shape, in one bin or many."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,17 +11,17 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 
 from lib import _checks
-from lib._blocks import Seed, run_in_blocks
-from lib._checks import Floats
+from lib._blocks import run_in_blocks
 from lib._labels import matched
 from lib._results import Result
+from lib._types import Floats, Seed
 from lib.testing._template_fit import TOLERANCE, Data, Model
-from lib.testing._template_limit import Runner, asymptotic_limits, toy_limits
+from lib.testing._template_limit import asymptotic_limits, toy_limits
 
+__all__ = ["TemplateSearch", "TemplateDiscovery", "TemplateLimit"]
 NO_BACKGROUND = 1e-50  # stands for 0, whose logarithm is not finite
 
 
-@dataclass(frozen=True, eq=False)
 class TemplateDiscovery(Result):
     """The test of background alone.
 
@@ -50,7 +50,6 @@ class TemplateDiscovery(Result):
     is_bound: bool
 
 
-@dataclass(frozen=True, eq=False)
 class TemplateLimit(Result):
     """CLs upper limits on the signal strength.
 
@@ -113,25 +112,23 @@ class TemplateSearch:
         signal_errors: Mapping[str, ArrayLike] | None = None,
         background_errors: Mapping[str, ArrayLike] | None = None,
     ) -> None:
-        on_s = {} if signal_errors is None else signal_errors
-        on_b = {} if background_errors is None else background_errors
+        on_s, on_b = (
+            {} if e is None else e for e in (signal_errors, background_errors)
+        )
         if not (isinstance(on_s, Mapping) and isinstance(on_b, Mapping)):
             raise ValueError('errors must be a dict, such as {"efficiency": 0.1}')
         given = [signal, background, *on_s.values(), *on_b.values()]
         series = (v.copy() for v in given if isinstance(v, pd.Series))
         self._bins = next(series, np.zeros(np.size(signal)))  # their number and labels
         s, b = self._events("signal", signal), self._events("background", background)
-        _checks.require(s.any(), 0, "signal must be above 0 in at least one bin")
+        _checks.require(s.any(), "signal must be above 0 in at least one bin")
         names = list({**on_s, **on_b})
         size = len(s) * (len(names) + 1) ** 2
         message = "bins times parameters squared must be at most 5,000,000"
-        _checks.require(size <= 5e6, size, message, ". Use pyhf for this model")
+        _checks.require(size <= 5e6, message, size, ". Use pyhf for this model")
         slopes = [self._slope(n, on.get(n, 0)) for on in (on_s, on_b) for n in names]
-        self._model = Model(
-            np.array([s, np.maximum(b, NO_BACKGROUND)]),
-            np.reshape(slopes, (2, len(names), len(s))),
-            block_size=max(32, 2**16 // (len(s) + len(names) ** 2 // 4 + 8)),
-        )
+        templates = np.array([s, np.maximum(b, NO_BACKGROUND)])
+        self._model = Model(templates, np.reshape(slopes, (2, len(names), len(s))))
 
     def discovery(
         self,
@@ -178,18 +175,19 @@ class TemplateSearch:
         impossible = data.counts[0, model.templates[1] == NO_BACKGROUND].any()
         q0 = np.inf if impossible else model.statistic(data, 0).item()
         if method == "asymptotic":
-            z = q0**0.5
-            return TemplateDiscovery(strength, q0, float(ndtr(-z)), 0.0, z, False)
-        run = self._runner(n_toys, rng, executor)
-        toys = self._null_toys(model.asimov(data, 0), run)
-        reached = int(np.sum(toys >= q0 - TOLERANCE))
+            return TemplateDiscovery(
+                strength, q0, ndtr(-(q0**0.5)), 0.0, q0**0.5, False
+            )
+        toys = self._null_toys(model.asimov(data, 0), n_toys, rng, executor)
+        reached = np.sum(toys >= q0 - TOLERANCE)
         if not reached:
             advice = 'Raise n_toys, or use method="asymptotic"'
             warnings.warn(f"no toy reached q0, so p is a bound. {advice}", stacklevel=2)
-        pvalue = (reached + 1) / (toys.size + 1)
-        error = (pvalue * (1 - pvalue) / toys.size) ** 0.5
-        z = max(0.0, float(-ndtri(pvalue)))
-        return TemplateDiscovery(strength, q0, pvalue, error, z, not reached)
+        p = (reached + 1) / (toys.size + 1)
+        error = np.sqrt(p * (1 - p) / toys.size)
+        return TemplateDiscovery(
+            strength, q0, p, error, max(0.0, -ndtri(p)), not reached
+        )
 
     def upper_limit(
         self,
@@ -240,17 +238,17 @@ class TemplateSearch:
         >>> round(TemplateSearch(1, 3.2).upper_limit(0, rng=1).observed, 1)
         3.0
         """
-        data = self._data(counts, method)
-        alpha = 1 - _checks.level(confidence_level)
-        message = "confidence_level must be at least 0.5, such as 0.95"
-        _checks.require(alpha <= 0.5, confidence_level, message)
+        data, alpha = self._data(counts, method), 1 - _checks.level(confidence_level)
+        _checks.require(
+            alpha <= 0.5, "confidence_level must be at least 0.5", 1 - alpha
+        )
         if method == "asymptotic":
             limits, errors = asymptotic_limits(self._model, data, alpha), np.zeros(6)
         else:
-            _checks.whole("n_toys", n_toys, least=1000, most=10**6)
+            _checks.whole("n_toys", n_toys, least=1000, most=_checks.MAX_ROWS)
             run = self._runner(n_toys, rng, executor)
             limits, errors = toy_limits(self._model, data, alpha, run)
-        return TemplateLimit(limits[0].item(), limits[1:], errors[0].item(), errors[1:])
+        return TemplateLimit(limits[0], limits[1:], errors[0], errors[1:])
 
     def null_distribution(
         self, n_toys: int, *, rng: Seed = None, executor: Executor | None = None
@@ -281,16 +279,19 @@ class TemplateSearch:
         >>> print(f"{(toys == 0).mean():.1f}")
         0.5
         """
-        nominal = self._data(self._model.templates[1])
-        return self._null_toys(nominal, self._runner(n_toys, rng, executor))
+        return self._null_toys(
+            self._data(self._model.templates[1]), n_toys, rng, executor
+        )
 
-    def _runner(self, n_toys: int, rng: Seed, executor: Executor | None) -> Runner:
+    def _runner(self, n_toys: int, rng: Seed, executor: Executor | None) -> Callable:
         """A function that does any work on ``n_toys`` toys, new ones at each call."""
-        n_toys = _checks.whole("n_toys", n_toys, most=_checks.MAX_VALUES)
-        size, stream = self._model.block_size, np.random.default_rng(rng)
-        return lambda work: run_in_blocks(work, n_toys, size, stream, executor)
+        _, thetas, bins = self._model.slopes.shape
+        size = max(32, 2**16 // (bins + thetas**2 // 4 + 8))  # toys fitted together
+        total, stream = _checks.n_toys(n_toys), np.random.default_rng(rng)
+        return lambda work: run_in_blocks(work, total, size, stream, executor)
 
-    def _null_toys(self, truth: Data, run: Runner) -> Floats:
+    def _null_toys(self, truth: Data, *options: Any) -> Floats:
+        run = self._runner(*options)
         return run(lambda size, rng: self._model.statistic(truth.toys(size, rng), 0))
 
     def _per_bin(self, name: str, values: ArrayLike) -> Floats:
@@ -303,23 +304,21 @@ class TemplateSearch:
         return array
 
     def _events(self, name: str, values: ArrayLike) -> Floats:
-        array = _checks.non_negative(name, self._per_bin(name, values))
         # With more events, rounding shows in -2 ln L.
-        _checks.require(array <= 1e10, array, f"{name} must be at most 1e10")
-        return array
+        return _checks.non_negative(name, self._per_bin(name, values), 1e10)
 
     def _slope(self, name: str, error: ArrayLike) -> Floats:
         each = error if np.ndim(error) else np.full(len(self._bins), error)
         e = self._per_bin(f"the error {name!r}", each)
         message = f"the error {name!r} must be above -1 and at most 3"
-        _checks.require((e > -1) & (e <= 3), e, message, ". Write 10% as 0.1")
+        _checks.require((e > -1) & (e <= 3), message, e, ". Write 10% as 0.1")
         return np.log1p(e)
 
     def _data(self, counts: ArrayLike, method: str = "asymptotic") -> Data:
         n = self._events("counts", counts)
         if _checks.choice("method", method, ("toys", "asymptotic")) == "toys":
-            _checks.require(n % 1 == 0, n, "counts must be whole numbers for toys")
+            _checks.require(n % 1 == 0, "counts must be whole numbers for toys", n)
         possible = self._model.templates.max(axis=0) > NO_BACKGROUND
         message = "counts must be 0 in a bin with neither signal nor background"
-        _checks.require(possible | (n <= NO_BACKGROUND), n, message)
+        _checks.require(possible | (n <= NO_BACKGROUND), message, n)
         return Data(n[None], np.zeros((1, self._model.slopes.shape[1])))

@@ -1,18 +1,17 @@
 """P-values, critical values and power from toys. A large statistic is extreme."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lib import _checks
-from lib._checks import Floats
-from lib._labels import labelled, matched
-from lib._results import Interval, Result, plain
-from lib.limits import binomial_interval
+from lib._labels import by_label
+from lib._results import Interval, Result
+from lib._types import Floats, Numbers
+from lib.limits.binomial import binomial_interval
+
+__all__ = ["toy_pvalue", "ToyPValue", "critical_value", "toy_power", "ToyPower"]
 
 
-@dataclass(frozen=True, eq=False)
 class ToyPValue(Result):
     """A p-value from toys.
 
@@ -28,13 +27,12 @@ class ToyPValue(Result):
         How many toys there are.
     """
 
-    pvalue: float | Floats
+    pvalue: Numbers
     interval: Interval
-    n_extreme: int | np.ndarray
+    n_extreme: int | Numbers
     n_toys: int
 
 
-@dataclass(frozen=True, eq=False)
 class ToyPower(Result):
     """How often a test rejects.
 
@@ -46,33 +44,26 @@ class ToyPower(Result):
         Clopper-Pearson's, for the share among endlessly many toys.
     """
 
-    power: float | Floats
+    power: Numbers
     interval: Interval
 
 
-def checked_n_toys(n_toys: int, toy_size: int) -> int:
-    """A number of toys that fits in memory, and can be drawn in some minutes."""
-    most = min(_checks.MAX_VALUES, _checks.MAX_STEPS // toy_size)
-    return _checks.whole("n_toys", n_toys, most=most)
-
-
-def _checked(toys: ArrayLike) -> Floats:
+def _sorted(toys: ArrayLike) -> Floats:
     array = _checks.finite("toys", toys)
     if array.ndim != 1 or array.size == 0:
-        raise ValueError(
-            f"toys must be a list of one or more numbers, but has shape {array.shape}"
-        )
-    return array
+        raise ValueError(f"toys must be a list of numbers, but has shape {array.shape}")
+    return np.sort(array)
 
 
-def _count_above(values: Floats, toys: Floats, *, ties: bool) -> np.ndarray:
-    """How many toys lie above each value, with or without the ties to 12 digits."""
-    some = np.sort(toys[:: 1 + toys.size // 1000])
-    typical = np.abs(some[[some.size // 4, 3 * some.size // 4]]).max()  # a scale near 0
+@by_label
+def _count_above(name: str, values: ArrayLike, toys: Floats, ties: bool) -> Numbers:
+    """How many sorted toys lie above each value, with or without ties to 12 digits."""
+    values = _checks.finite(name, values)
+    typical = np.abs(toys[[toys.size // 4, 3 * toys.size // 4]]).max()  # a scale near 0
     rounding = 1e-12 * np.maximum(np.abs(values), typical)
-    bounds = values - rounding if ties else values + rounding
-    tail = np.sort(toys.compress(toys >= bounds.min(initial=np.inf)))
-    return tail.size - np.searchsorted(tail, bounds, side="left" if ties else "right")
+    if ties:
+        return toys.size - toys.searchsorted(values - rounding)
+    return toys.size - toys.searchsorted(values + rounding, "right")
 
 
 def toy_pvalue(
@@ -105,9 +96,7 @@ def toy_pvalue(
     >>> toy_pvalue(38.3, np.linspace(0, 10, 999)).pvalue
     0.001
     """
-    toys = _checked(toys)
-    count = _count_above(_checks.finite("observed", observed), toys, ties=True)
-    k, n = labelled(plain(count), matched(observed=observed)[1]), toys.size
+    k, n = _count_above("observed", observed, _sorted(toys), ties=True), np.size(toys)
     interval = binomial_interval(k, n, confidence_level=confidence_level)
     return ToyPValue((k + 1) / (n + 1), interval, k, n)
 
@@ -136,15 +125,12 @@ def critical_value(toys: ArrayLike, *, confidence_level: float = 0.95) -> float:
     >>> critical_value(np.arange(1, 100), confidence_level=0.9)
     90.0
     """
-    toys = _checked(toys)
+    toys = _sorted(toys)
     alpha = 1 - _checks.level(confidence_level) + 1e-15  # 1 - 0.9 rounds below 0.1
     rank = min(int(alpha * (toys.size + 1)), toys.size)
-    if rank == 0:
-        raise ValueError(
-            f"toys must number at least {np.ceil(1 / alpha - 1):,.0f} for "
-            f"confidence_level={confidence_level}, but got {toys.size:,}"
-        )
-    return float(np.partition(toys, -rank)[-rank])
+    needed = f"at least {np.ceil(1 / alpha - 1):,.0f} for {confidence_level=}"
+    _checks.require(rank > 0, f"toys must number {needed}", toys.size)
+    return float(toys[-rank])
 
 
 def toy_power(
@@ -176,8 +162,5 @@ def toy_power(
     >>> toy_power(5.41, [0, 3.2, 5.41, 8.9, 14.0]).power
     0.4
     """
-    toys = _checked(toys)
-    count = _count_above(_checks.finite("critical", critical), toys, ties=False)
-    k, n = labelled(plain(count), matched(critical=critical)[1]), toys.size
-    interval = binomial_interval(k, n, confidence_level=confidence_level)
-    return ToyPower(k / n, interval)
+    k, n = _count_above("critical", critical, _sorted(toys), ties=False), np.size(toys)
+    return ToyPower(k / n, binomial_interval(k, n, confidence_level=confidence_level))

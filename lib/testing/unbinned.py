@@ -2,32 +2,27 @@
 
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 import scipy
-from numpy.random import Generator
 from numpy.typing import ArrayLike
 from scipy.optimize.elementwise import bracket_root, find_root
 
 from lib import _checks
-from lib._blocks import Seed, run_in_blocks
-from lib._checks import Floats
+from lib._blocks import run_in_blocks
 from lib._labels import by_label
-from lib._results import Interval, Result, plain
+from lib._results import Interval, Result
+from lib._types import Floats, Numbers, Seed
 from lib.testing._families import Family
 from lib.testing._limit_law import known_pvalue
-from lib.testing._rounding import inferred_step, rounder, tie_term
-from lib.testing.toys import checked_n_toys, toy_pvalue
+from lib.testing._rounding import inferred_step, round_to, tie_term
+from lib.testing.toys import toy_pvalue
 
-LIMIT_LAW_FROM = 10  # the sample size from which a known distribution needs no toys
-Curve = Callable[[Floats], Floats]
-Toys = Callable[[tuple[int, int], Generator], Floats]  # the cdf in each sorted toy
+__all__ = ["cramer_von_mises", "CramerVonMises", "cramer_von_mises_limit"]
 
 
-@dataclass(frozen=True, eq=False)
 class CramerVonMises(Result):
     """The result of a Cramér-von Mises test.
 
@@ -43,15 +38,15 @@ class CramerVonMises(Result):
         The step to which the toys were rounded, or 0.
     """
 
-    statistic: float | Floats
-    pvalue: float | Floats
+    statistic: Numbers
+    pvalue: Numbers
     interval: Interval | None
     parameters: dict[str, float]
     resolution: float
 
 
 @by_label
-def cramer_von_mises_limit(statistic: ArrayLike) -> float | Floats:
+def cramer_von_mises_limit(statistic: ArrayLike) -> Numbers:
     """The p-value of N t for a known distribution, in the limit of large N.
 
     Parameters
@@ -83,8 +78,21 @@ def _statistic(cdf: Floats) -> Floats:
     return 1 / (12 * n) + np.vecdot(gaps, gaps)
 
 
-def _known_cdf(dist: Any) -> Curve:
-    """The cdf of a continuous distribution that has all its parameters."""
+def _sample(data: ArrayLike, resolution: float | None) -> tuple[Floats, float]:
+    """The sorted sample, and the step in which it comes."""
+    x = np.sort(np.atleast_1d(_checks.finite("data", data)))
+    if x.ndim > 1 and x.shape[-1] == 1:
+        raise ValueError("data is a column, but a sample must be a list or a row")
+    _checks.whole("the size of data", x.shape[-1])
+    step = inferred_step(x) if resolution is None else resolution
+    step = _checks.single("resolution", _checks.non_negative("resolution", step))
+    rounded, message = round_to(x, step, x.min()), f"steps of resolution={step:g}"
+    _checks.require(abs(rounded - x) <= step / 10, f"data must come in {message}", x)
+    return rounded, step
+
+
+def _checked_cdf(dist: Any, parameters: dict[str, float], x: Floats) -> Callable:
+    """The cdf of a continuous distribution, which must rise across the sample."""
     cdf = getattr(dist, "cdf", dist)
     unusable = isinstance(dist, type | scipy.stats.rv_discrete) or not callable(cdf)
     if unusable or (hasattr(dist, "pmf") and np.any(dist.pmf(dist.median()) > 0)):
@@ -92,35 +100,39 @@ def _known_cdf(dist: Any) -> Curve:
             "dist must be a continuous distribution such as norm(0, 1), its cdf, or a "
             "family to fit such as norm. For counts, use chi_square_counts"
         )
-    return cdf
+    heights = np.asarray(cdf(x, **parameters))
+    rises = np.all(abs(heights - 0.5) < 0.5001) and np.all(np.diff(heights) > -1e-6)
+    advice = "is dist a density, or has it parameters outside their range?"
+    _checks.require(rises, f"the cdf must rise from 0 to 1: {advice}")
+    return partial(cdf, **parameters)
 
 
-def _known_toys(cdf: Curve, x: Floats, rounded: Curve | None) -> Toys:
-    if rounded is None:
-        return lambda shape, rng: np.sort(rng.random(shape))
-    # A cdf alone cannot draw, so the toys draw from many of its quantiles.
-    shares = (np.arange(2**14) + 0.5) / 2**14
+def _known_toys(cdf: Callable, x: Floats, step: float) -> Callable:
+    """A function that gives the cdf in ``size`` sorted toys, rounded like the data."""
+    if step == 0:
+        return lambda size, rng: np.sort(rng.random((size, x.shape[-1])))
 
     def gap(value: Floats, share: Floats) -> Floats:
         return cdf(value) - share
 
-    width = np.ptp(x) or np.abs(x).max() or 1
-    ends = bracket_root(gap, x.min(), x.min() + width, args=(shares,)).bracket
-    quantiles = find_root(gap, ends, args=(shares,)).x
-    heights = _checks.finite("the cdf, also beyond the data,", cdf(rounded(quantiles)))
-    return lambda shape, rng: np.sort(rng.choice(heights, shape))
+    # A cdf alone cannot draw, so the toys draw from many of its quantiles.
+    shares = (np.arange(2**14) + 0.5) / 2**14
+    ends = bracket_root(gap, x.min(), x.max() + step, args=(shares,)).bracket
+    quantiles = round_to(find_root(gap, ends, args=(shares,)).x, step, x.min())
+    heights = _checks.finite("the cdf, also beyond the data,", cdf(quantiles))
+    return lambda size, rng: np.sort(rng.choice(heights, (size, x.shape[-1])))
 
 
-def _fitted_toys(family: Family, fitted: list[float], rounded: Curve | None) -> Toys:
-    *shapes, loc, scale = fitted
+def _fitted_toys(family: Family, parameters: dict, x: Floats, step: float) -> Callable:
+    """The same, where each toy is also fitted like the data."""
+    *shapes, loc, scale = parameters.values()
 
-    def toys(shape: tuple[int, int], rng: Generator) -> Floats:
-        z = family.dist.rvs(*shapes, size=shape, random_state=rng)
+    def toys(size: int, rng: np.random.Generator) -> Floats:
+        z = family.dist.rvs(*shapes, size=(size, x.size), random_state=rng)
         z.sort()
-        if rounded:
-            z = (rounded(loc + scale * z) - loc) / scale
-        with np.errstate(invalid="ignore"):  # a toy of equal values has no fit
-            return family.refitted_cdf(z)
+        if step:
+            z = (round_to(loc + scale * z, step, x[0]) - loc) / scale
+        return family.refitted_cdf(z)
 
     return toys
 
@@ -182,61 +194,30 @@ def cramer_von_mises(
     >>> round(result.statistic, 4), round(result.pvalue, 2)
     (0.2306, 0.04)
     """
-    x = np.sort(np.atleast_1d(_checks.finite("data", data)))
-    if x.ndim > 1 and x.shape[-1] == 1:
-        raise ValueError("data is a column, but a sample must be a list or a row")
-    n = _checks.whole("the size of data", x.shape[-1])
-    step = inferred_step(x) if resolution is None else resolution
-    step = _checks.single("resolution", _checks.non_negative("resolution", step))
-    rounded = rounder(x, step) if step else None
-    x = rounded(x) if rounded else x
-
-    free, parameters = [], {}
+    x, step = _sample(data, resolution)
+    n, free, parameters = x.shape[-1], [], {}
     is_histogram = isinstance(dist, scipy.stats.rv_histogram) and fixed is None
     if isinstance(dist, scipy.stats.rv_continuous) and not is_histogram:
         family = Family(dist, fixed or {})
-        free, parameters = family.free, family.fixed
+        free, parameters = family.free, family.parameters(x)
     elif fixed:
         raise ValueError("fixed is for a family, but dist already has its parameters")
-    if free:
-        _checks.whole("the size of data", n, least=len(free) + 1)
-        if x.ndim > 1:
-            raise ValueError("data must be one sample, for a fit")
-        try:
-            fitted = family.fit(x, parameters.get("loc", 0), parameters.get("scale", 1))
-        except (ValueError, scipy.stats.FitError) as error:
-            raise ValueError(f"dist cannot be fitted to data: {error}") from None
-        parameters = dict(zip(family.names, fitted, strict=True))
-
-    cdf = partial(_known_cdf(dist), **parameters)
-    heights = np.asarray(cdf(x), dtype=float)
-    if not (
-        np.all(np.abs(heights - 0.5) < 0.5001) and np.all(np.diff(heights) > -1e-6)
-    ):
-        raise ValueError(
-            "the cdf must rise from 0 to 1: is dist a density, or has it parameters "
-            "outside their range?"
-        )
-    statistic = plain(_statistic(heights))
-    if not free and not rounded and n >= LIMIT_LAW_FROM:
-        pvalue = known_pvalue(np.asarray(statistic), n)
-        return CramerVonMises(statistic, pvalue, None, parameters, step)
+    cdf = _checked_cdf(dist, parameters, x)
+    t = _statistic(cdf(x))
+    if not free and not step and n >= 10:
+        return CramerVonMises(t, known_pvalue(t, n), None, parameters, step)
 
     def distance(heights: Floats) -> Floats:
-        return _statistic(heights) - (tie_term(heights) if rounded else 0)
+        return _statistic(heights) - (tie_term(heights) if step else 0)
 
-    n_toys = checked_n_toys(n_toys, n)
     draw = (
-        _fitted_toys(family, fitted, rounded) if free else _known_toys(cdf, x, rounded)
+        _fitted_toys(family, parameters, x, step) if free else _known_toys(cdf, x, step)
     )
-    block = max(1, 2**16 // n)
-    if free and dist.name not in ("norm", "expon"):
-        block = min(block, 100)  # each toy costs a search
-    toys = run_in_blocks(
-        lambda size, rng: distance(draw((size, n), rng)), n_toys, block, rng, executor
-    )
+    slow = free and dist.name not in ("norm", "expon")  # each toy costs a search
+    total, block = _checks.n_toys(n_toys, n), 2**16 // max(n, 655 if slow else 1)
+    toys = run_in_blocks(lambda *job: distance(draw(*job)), total, block, rng, executor)
     toys = toys[~np.isnan(toys)]  # like the data, a toy must have a fit
     if toys.size < n_toys / 10:
         raise ValueError("most toys cannot be fitted: name more parameters in fixed")
-    result = toy_pvalue(distance(heights), toys)
-    return CramerVonMises(statistic, result.pvalue, result.interval, parameters, step)
+    result = toy_pvalue(distance(cdf(x)), toys)
+    return CramerVonMises(t, result.pvalue, result.interval, parameters, step)

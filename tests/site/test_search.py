@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-import lib
+from book._tools.api import names_in
 from book._tools.references import glossary, term_label
 from tests.site.browser import visit
 from tests.site.finding import CHAPTERS, chapter_with, page_path, parsed
@@ -41,7 +41,7 @@ def test_the_passage_that_teaches_a_term_comes_first(tab, site, language):
 @pytest.mark.parametrize("prefix", ["lib.", ""])
 def test_a_call_leads_to_its_entry_in_the_reference(tab, site, prefix):
     # Without its prefix, a short name such as "bootstrap" may be a term as well.
-    names = [name for name in lib.limits.__all__ if prefix or "_" in name]
+    names = [name for name in names_in("limits") if prefix or "_" in name]
     found = first_results(tab, site, "da", [prefix + name for name in names])
     headings = [entry and entry.select_one("h3 code").text for entry in found]
     assert headings == [f"lib.{name}" for name in names]

@@ -250,7 +250,7 @@ def test_series_are_matched_by_label():
         (lambda: lib.TemplateSearch(0, 1), "at least one bin"),
         (lambda: lib.TemplateSearch(1, -1), "background must not be negative"),
         (lambda: lib.TemplateSearch(np.nan, 1), "signal must be finite"),
-        (lambda: lib.TemplateSearch(1, 1e11), "at most 1e10"),
+        (lambda: lib.TemplateSearch(1, 1e11), "at most 10,000,000,000"),
         (lambda: lib.TemplateSearch(1, 1, signal_errors=0.1), "must be a dict"),
         (lambda: lib.TemplateSearch(1, 1, signal_errors={"a": 10}), "10% as 0.1"),
         (lambda: lib.TemplateSearch(1, 1, signal_errors={"a": -1}), "above -1"),
