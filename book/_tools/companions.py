@@ -7,7 +7,7 @@ from typing import Any
 from sphinx.application import Sphinx
 
 from book._tools.appendix import pages_with_exercises
-from book._tools.contents import ROOT, Page, pages
+from book._tools.contents import ROOT, Page, page_at, pages
 from book._tools.deck import flatten
 from book._tools.document import Figure, load, load_deck
 from book._tools.edition_script import edition_script
@@ -45,7 +45,7 @@ def add_links(app: Sphinx, name: str, _: str, context: dict, doctree: Any) -> No
     language, words = app.config.language, labels(app.config.language)
     context["words"] = words
     context["other_language"] = app.config.book_bilingual and pick("da", "en", language)
-    page = next((page for page in pages() if page.docname == name), None)
+    page = page_at(name)
     if page is None:
         return
     links, repository, start = {}, known_repository(), getting_started()

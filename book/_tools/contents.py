@@ -159,6 +159,11 @@ def pages_left_out() -> list[Page]:
     ]
 
 
+def page_at(docname: str) -> Page | None:
+    """The page that Sphinx knows by this name. None for one of its own."""
+    return next((page for page in pages() if page.docname == docname), None)
+
+
 def find_page(name: str) -> Page:
     """The page with this chapter number, name or path."""
     for page in pages():

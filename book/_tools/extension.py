@@ -17,7 +17,7 @@ from book._tools.companions import (
     reader_options,
     write_companions,
 )
-from book._tools.contents import BUILD, caption_in, pages
+from book._tools.contents import BUILD, caption_in, page_at, pages
 from book._tools.labels import labels
 from book._tools.reader import read
 from book._tools.repository import known_repository
@@ -66,7 +66,7 @@ def _translate_parts(app: Sphinx, doctree: nodes.document) -> None:
 
 def _add_progress(app: Sphinx, name: str, _: str, context: dict, doctree: Any) -> None:
     """The room in which static/progress.js shows how far the reader has come."""
-    page = next((page for page in pages() if page.docname == name), None)
+    page = page_at(name)
     if page is None:
         return
     lists_exercises = any(c.meta.get("insert") == "exercises" for c in split(page))
