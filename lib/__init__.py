@@ -8,12 +8,10 @@ from lib.limits.binomial import *
 from lib.limits.gaussian import *
 from lib.limits.poisson import *
 from lib.limits.profile import *
-from lib.monte_carlo._intervals import ResamplingWarning
-from lib.monte_carlo.cross_validation import *
+from lib.monte_carlo._statistic import ResamplingWarning
 from lib.monte_carlo.leaving_out import *
-from lib.monte_carlo.rejection import *
 from lib.monte_carlo.resampling import *
-from lib.monte_carlo.transformation import *
+from lib.monte_carlo.sampling import *
 from lib.ranking.beta import *
 from lib.ranking.binomial import *
 from lib.ranking.fitting import *

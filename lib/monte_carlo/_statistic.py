@@ -1,6 +1,9 @@
-"""A user's data and statistic, checked and made ready for many evaluations."""
+"""A user's data and statistic, and the warnings that its replicates may call for."""
 
-from collections.abc import Callable, Iterable
+import inspect
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -8,10 +11,38 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from lib import _checks
+from lib._blocks import in_pieces, map_blocks
 from lib._labels import labelled
-from lib._types import Floats
+from lib._types import Flags, Floats
 
 Sample: TypeAlias = Floats | pd.Series | pd.DataFrame
+
+
+class ResamplingWarning(UserWarning):
+    """The result of a bootstrap or jackknife should not be taken at face value.
+
+    The statistic was undefined in some resamples, or the error came out as zero, or
+    the interval reaches the most extreme replicate.
+    """
+
+
+def warn(message: str) -> None:
+    """Warn at the line of the user's own call."""
+    frame, depth = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__package__") == __package__:
+        frame, depth = frame.f_back, depth + 1
+    warnings.warn(message, ResamplingWarning, stacklevel=depth)
+
+
+def tie_tolerance(estimate: Floats, replicates: Floats) -> Floats:
+    """Values closer than this differ by rounding alone, whatever their unit."""
+    spread = np.quantile(abs(replicates - estimate), 0.9, axis=0, method="higher")
+    return 1e-8 * spread + 2e-15 * abs(estimate)
+
+
+def all_tie(estimate: Floats, replicates: Floats) -> Flags:
+    """Whether the replicates of each component differ by rounding alone."""
+    return np.ptp(replicates, axis=0) <= tie_tolerance(estimate, replicates)
 
 
 def observations(name: str, values: Any) -> Sample:
@@ -44,6 +75,13 @@ def _are_whole_samples(values: Any) -> bool:
     return len(shape) > 1 and (isinstance(values, tuple) or shape[0] < 3 <= shape[1])
 
 
+def without(data: Sample, rows: int | np.ndarray) -> Sample:
+    """A copy of the data that lacks the rows at these positions."""
+    if isinstance(data, np.ndarray):
+        return np.delete(data, rows, axis=0)
+    return data.take(np.delete(np.arange(len(data)), rows))
+
+
 class Statistic:
     """A function of one sample, with its ``estimate`` from the ``data``."""
 
@@ -58,9 +96,14 @@ class Statistic:
         self.batch_size = max(1, 2**16 // self.data.size)  # samples held at once
         self.takes_batches = self.batch_size > 1 and self._axis_means_samples()
 
-    def labelled(self, *results: Any) -> list:
-        """Each as a number, an array or a Series, as the function itself returns."""
-        return [labelled(result, self.labels) for result in results]
+    def labelled(self, values: Any) -> Any:
+        """A number, an array or a Series, as the function itself returns."""
+        return labelled(values, self.labels)
+
+    def bias_and_error(self, replicates: Floats) -> tuple:
+        """Their mean minus the estimate, and their standard deviation, with labels."""
+        shifts = replicates - self.estimate
+        return self.labelled(shifts.mean(0)), self.labelled(shifts.std(0, ddof=1))
 
     @np.errstate(all="ignore")  # undefined values are counted later
     def of_each(self, samples: Iterable[Sample]) -> Floats:
@@ -70,22 +113,35 @@ class Statistic:
             values = (value.reindex(self.labels) for value in values)
         return np.array([np.array(value, dtype=float) for value in values])
 
-    def of_rows(self, data: Sample, positions: np.ndarray) -> Floats:
-        """One value for each list of positions in ``data``."""
-        if self.takes_batches:
-            return self._of_batch(np.asarray(data, float).take(positions, axis=0))
-        return self.of_each(data.take(rows, axis=0) for rows in positions)
+    def of_resamples(self, data: Sample, size: int, rng: np.random.Generator) -> Floats:
+        """One value for each of ``size`` samples drawn from ``data``."""
+
+        def work(batch: range) -> Floats:
+            positions = rng.integers(len(data), size=(len(batch), len(data)))
+            if self.takes_batches:
+                return self._of_batch(np.asarray(data, float).take(positions, axis=0))
+            return self.of_each(data.take(rows, axis=0) for rows in positions)
+
+        return in_pieces(work, range(size), self.batch_size)
+
+    def without_each(self, groups: Sequence, executor: Executor | None) -> Floats:
+        """One value for each row, or group of rows, that is left out of the data."""
+
+        def work(block: range) -> Floats:
+            return self.of_each(without(self.data, groups[i]) for i in block)
+
+        return map_blocks(work, len(groups), 1 + len(groups) // 16, executor)
 
     def of_simulated(self, samples: Floats) -> Floats:
         """One value for each array, which first gets the labels of the data."""
         if self.takes_batches:
             return self._of_batch(samples)
-        if isinstance(self.data, np.ndarray):
-            return self.of_each(samples)
-        named = {"name": self.data.name} if self.data.ndim == 1 else {}
-        return self.of_each(
-            type(self.data)(x, *self.data.axes, **named) for x in samples
-        )
+        if isinstance(self.data, pd.DataFrame):
+            return self.of_each(pd.DataFrame(x, *self.data.axes) for x in samples)
+        if isinstance(self.data, pd.Series):
+            index, name = self.data.index, self.data.name
+            return self.of_each(pd.Series(x, index, name=name) for x in samples)
+        return self.of_each(samples)
 
     @np.errstate(all="ignore")
     def _of_batch(self, samples: Floats) -> Floats:

@@ -4,23 +4,24 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import field
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
 from numpy.typing import ArrayLike
+from scipy.special import ndtr, ndtri
 
 from lib import _checks
-from lib._blocks import in_pieces, run_in_blocks
+from lib._blocks import run_in_blocks
 from lib._labels import labelled
 from lib._results import Interval, Result
 from lib._types import Floats, Numbers, Seed
-from lib.monte_carlo import _intervals
-from lib.monte_carlo._statistic import Sample, Statistic
-from lib.monte_carlo.leaving_out import without_each
+from lib.monte_carlo._statistic import Statistic, all_tie, tie_tolerance, warn
 
 __all__ = ["bootstrap", "parametric_bootstrap", "BootstrapResult"]
 __all__ += ["double_bootstrap", "DoubleBootstrapResult"]
+METHODS = ("bca", "percentile", "basic")
 JACKKNIFE_GROUPS = 500  # noise of about 0.001 in BCa's acceleration, too little to see
 
 
@@ -76,14 +77,12 @@ class BootstrapResult(Result):
         -------
         Interval
         """
-        method = _checks.choice("method", method or self.method, _intervals.METHODS)
+        method = _checks.choice("method", method or self.method, METHODS)
         if method == "bca" and self.acceleration is None:
             raise ValueError("method 'bca' needs a result of bootstrap(method='bca')")
         level = self.confidence_level if confidence_level is None else confidence_level
-        estimate, tails = np.asarray(self.estimate), _intervals.tails(level)
-        ends = _intervals.interval(
-            estimate, self.replicates, tails, method, self.acceleration
-        )
+        estimate, tails = np.asarray(self.estimate), _tails(level)
+        ends = _interval(estimate, self.replicates, tails, method, self.acceleration)
         return labelled(ends, getattr(self.estimate, "index", None))
 
 
@@ -116,6 +115,53 @@ class DoubleBootstrapResult(Result):
     replicates: Floats = field(repr=False)
 
 
+def _share_below(estimate: Floats, replicates: Floats) -> Floats:
+    """The fraction of the replicates below the estimate. Ties count half."""
+    excess, tie = replicates - estimate, tie_tolerance(estimate, replicates)
+    return ((excess < -tie).sum(0) + (excess <= tie).sum(0)) / (2 * len(replicates))
+
+
+@np.errstate(all="ignore")
+def _acceleration(estimate: Floats, left_out: Floats) -> Floats:
+    """BCa's measure of skewness, from jackknife replicates. It is 0 if all tie."""
+    influence = (left_out.mean(0) - left_out) / np.ptp(left_out, axis=0)
+    skewness = (influence**3).sum(0) / (influence**2).sum(0) ** 1.5
+    return np.where(all_tie(estimate, left_out), 0, skewness / 6)
+
+
+def _tails(confidence_level: float) -> Floats:
+    """The two quantiles between which a central interval lies."""
+    return (1 + np.array([-1, 1]) * _checks.level(confidence_level)) / 2
+
+
+def _interval(
+    estimate: Floats, replicates: Floats, levels: Floats, method: str, a: Any = None
+) -> Interval:
+    """The interval between two ``levels``, by one of the ``METHODS``.
+
+    BCa needs the acceleration ``a``. A warning tells where the interval misleads.
+    """
+    n, levels = len(replicates), levels.reshape(2, -1)
+    if method == "bca":
+        z0 = ndtri(np.clip(_share_below(estimate, replicates), 1e-12, 1 - 1e-12))
+        z = z0 + ndtri(levels)
+        # Past its pole the formula would jump to the opposite tail.
+        levels = ndtr(z0 + z / np.maximum(1 - a * z, 1e-12))
+    each_component = np.vectorize(np.quantile, signature="(n),()->()")
+    low, high = each_component(replicates.T, levels).reshape(2, *estimate.shape)
+    if np.minimum(levels, 1 - levels).min() * (n + 1) < 1 - 1e-9:
+        warn(
+            f"the interval reaches the most extreme of the {n} replicates and may be "
+            "too short: use more resamples, and check that they surround the estimate"
+        )
+    elif np.any(high - low <= tie_tolerance(estimate, replicates)):
+        cause = "the resamples are too alike to show the error"
+        warn(f"the interval has zero width, which is not certainty: {cause}")
+    if method == "basic":
+        return Interval(2 * estimate - high, 2 * estimate - low)
+    return Interval(low, high)
+
+
 def _plan(statistic: Statistic, count: int, name: str) -> tuple[int, int]:
     """The checked number of resamples, and how many of them make a block."""
     size, most = statistic.estimate.size, _checks.MAX_VALUES
@@ -125,24 +171,14 @@ def _plan(statistic: Statistic, count: int, name: str) -> tuple[int, int]:
     return count, min(shared_out, 4 * statistic.batch_size)
 
 
-def _resample(statistic: Statistic, data: Sample, size: int, rng: Generator) -> Floats:
-    """The statistic of ``size`` resamples of the data."""
-
-    def batch(rows: range) -> Floats:
-        return statistic.of_rows(
-            data, rng.integers(len(data), size=(len(rows), len(data)))
-        )
-
-    return in_pieces(batch, range(size), statistic.batch_size)
-
-
 def _defined(values: Floats, what: str = "") -> Floats:
     """The rows where the statistic is defined. Given ``what``, it warns of others."""
     kept = values[np.isfinite(values).reshape(len(values), -1).all(axis=1)]
-    if what and (lost := len(values) - len(kept)):
+    lost = len(values) - len(kept)
+    if what and lost:
         message = f"the statistic was undefined in {lost} of {len(values)} {what}"
         _checks.require(len(kept) > 1, message)
-        _intervals.warn(f"{message}; the result describes only the others")
+        warn(f"{message}; the result describes only the others")
     return kept
 
 
@@ -150,15 +186,16 @@ def _summarise(
     statistic: Statistic, values: Floats, level: float, method: str, a: Floats | None
 ) -> BootstrapResult:
     estimate, replicates = statistic.estimate, _defined(values, "resamples")
-    shifts = replicates - estimate
-    bias, error = shifts.mean(axis=0), shifts.std(axis=0, ddof=1)
-    covariance = np.cov(shifts, rowvar=False).reshape(2 * estimate.shape)
+    bias, error = statistic.bias_and_error(replicates)
+    covariance = np.cov((replicates - estimate).T).reshape(2 * estimate.shape)
     if statistic.labels is not None:
         covariance = pd.DataFrame(covariance, statistic.labels, statistic.labels)
-    ends = _intervals.interval(estimate, replicates, _intervals.tails(level), method, a)
-    shown = statistic.labelled(estimate, bias, error, ends)
+    ends = _interval(estimate, replicates, _tails(level), method, a)
+    estimate, ends = statistic.labelled(estimate), statistic.labelled(ends)
     lost = len(values) - len(replicates)
-    return BootstrapResult(*shown + [level, method, lost, covariance, a, replicates])
+    return BootstrapResult(
+        estimate, bias, error, ends, level, method, lost, covariance, a, replicates
+    )
 
 
 def bootstrap(
@@ -213,18 +250,18 @@ def bootstrap(
     Interval(low=2.0, high=7.0)
     """
     confidence_level = _checks.level(confidence_level)
-    _checks.choice("method", method, _intervals.METHODS)
+    _checks.choice("method", method, METHODS)
     checked, rng = Statistic(statistic, data), np.random.default_rng(rng)
     total, block_size = _plan(checked, n_resamples, "n_resamples")
-    work = partial(_resample, checked, checked.data)
+    work = partial(checked.of_resamples, checked.data)
     values, a = run_in_blocks(work, total, block_size, rng, executor), None
     if method == "bca":
         n = len(checked.data)
         order = rng.permutation(n) if n > JACKKNIFE_GROUPS else np.arange(n)
         groups = np.array_split(order, min(n, JACKKNIFE_GROUPS))
-        left_out = without_each(checked, groups, executor)
+        left_out = checked.without_each(groups, executor)
         left_out = _defined(left_out, "jackknife samples that 'bca' needs")
-        a = _intervals.acceleration(checked.estimate, left_out)
+        a = _acceleration(checked.estimate, left_out)
     return _summarise(checked, values, confidence_level, method, a)
 
 
@@ -301,12 +338,11 @@ def parametric_bootstrap(
 
     def draw(size: int, rng: Generator) -> Floats:
         shape = size, *checked.data.shape
-        drawn = simulate(*checked.labelled(checked.estimate.copy()), shape[:2], rng)
-        if np.shape(drawn) != shape:
-            raise ValueError(
-                f"simulate must return shape {shape}, not {np.shape(drawn)}"
-            )
-        return _checks.finite("the result of simulate", drawn).copy()
+        drawn = simulate(checked.labelled(checked.estimate.copy()), shape[:2], rng)
+        samples = _checks.finite("the result of simulate", drawn)
+        if samples.shape != shape:
+            raise ValueError(f"simulate must return shape {shape}, not {samples.shape}")
+        return samples.copy()
 
     def work(size: int, rng: Generator) -> Floats:
         return checked.of_simulated(draw(size, rng))
@@ -316,24 +352,22 @@ def parametric_bootstrap(
     return _summarise(checked, values, confidence_level, method, None)
 
 
-def _two_levels(
-    statistic: Statistic, n_inner: int, size: int, rng: Generator
-) -> Floats:
+def _two_levels(checked: Statistic, n_inner: int, size: int, rng: Generator) -> Floats:
     """For each resample: its statistic, and what resampling it in turn shows.
 
-    That is a bias, a variance, the share below the estimate and the share undefined.
+    That is a shift from the estimate, a standard deviation, the share below the
+    estimate and the share undefined.
     """
-    data, estimate = statistic.data, statistic.estimate
+    data, estimate = checked.data, checked.estimate
     rows = np.full((size, 5, *estimate.shape), np.nan)
     for row in rows:
         sample = data.take(rng.integers(len(data), size=len(data)), axis=0)
-        inner = _defined(_resample(statistic, sample, n_inner, rng))
+        inner = _defined(checked.of_resamples(sample, n_inner, rng))
         if len(inner) > 1:
-            row[0] = statistic.of_each([sample])[0]
-            shifts = inner - row[0]
-            row[1], row[2] = shifts.mean(axis=0), shifts.var(axis=0, ddof=1)
-            row[3] = _intervals.share_below(estimate, inner)
-            row[4] = 1 - len(inner) / n_inner
+            value = checked.of_each([sample])[0]
+            shift, spread = checked.bias_and_error(inner)
+            below, lost = _share_below(estimate, inner), 1 - len(inner) / n_inner
+            row[:] = np.broadcast_arrays(value, shift, spread, below, lost)
     return rows
 
 
@@ -384,18 +418,18 @@ def double_bootstrap(
     >>> round(result.standard_error / result.single_standard_error, 2)  # √(10/9)
     1.05
     """
-    tails, checked = _intervals.tails(confidence_level), Statistic(statistic, data)
+    tails, checked = _tails(confidence_level), Statistic(statistic, data)
     total, _ = _plan(checked, n_resamples, "n_resamples")
     work = partial(_two_levels, checked, _plan(checked, n_inner, "n_inner")[0])
     rows = _defined(run_in_blocks(work, total, 8, rng, executor), "resamples")
-    replicates, inner_bias, inner_variance, below, lost = rows.swapaxes(0, 1)
-    if lost.any():
-        _intervals.warn(f"{lost.mean():.2%} of the inner resamples were undefined")
-    shifts = replicates - checked.estimate
-    b1, s1 = shifts.mean(axis=0), shifts.std(axis=0, ddof=1)
-    b2, s2 = inner_bias.mean(axis=0), np.sqrt(inner_variance.mean(axis=0))
+    replicates, shift, spread, below, inner_lost = rows.swapaxes(0, 1)
+    if inner_lost.any():
+        warn(f"{inner_lost.mean():.2%} of the inner resamples were undefined")
+    b1, s1 = checked.bias_and_error(replicates)
+    b2, s2 = shift.mean(axis=0) - b1, np.sqrt(np.mean(spread**2, axis=0))
     bias, error = 2 * b1 - b2, s1 * (s1 / np.where(s2 > 0, s2, np.inf))
     levels = np.quantile(below, tails, axis=0)
-    ends = _intervals.interval(checked.estimate, replicates, levels, "percentile")
-    shown = checked.labelled(checked.estimate, bias, error, ends, b1, s1)
-    return DoubleBootstrapResult(*shown + [total - len(rows), replicates])
+    ends = _interval(checked.estimate, replicates, levels, "percentile")
+    estimate, ends = checked.labelled(checked.estimate), checked.labelled(ends)
+    lost = total - len(rows)
+    return DoubleBootstrapResult(estimate, bias, error, ends, b1, s1, lost, replicates)

@@ -379,3 +379,15 @@ def test_bca_of_a_small_sample_draws_no_more_than_the_resamples():
     for method, rng in streams.items():
         lib.bootstrap(np.arange(30), np.mean, method=method, rng=rng)
     assert streams["bca"].random() == streams["percentile"].random()
+
+
+@quiet
+def test_double_bootstrap_leaves_out_an_infinite_value_without_numpys_warning():
+    def infinite_at_a_sum_of_12(x):
+        return 1 / (x.sum() - 12)
+
+    result = double_bootstrap(
+        np.arange(5), infinite_at_a_sum_of_12, n_resamples=99, n_inner=20, rng=1
+    )
+    assert result.n_undefined > 0
+    assert np.isfinite([result.bias, result.standard_error]).all()

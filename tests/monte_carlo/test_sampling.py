@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from lib import accept_reject, inverse_cdf, transform_sample
-from lib.monte_carlo import rejection
+from lib.monte_carlo import sampling
 
 SQUARE = [(0, 1), (0, 1)]
 UNIFORM = np.linspace(0.001, 0.999, 500)
@@ -140,7 +140,7 @@ def spiked(x):
 
 
 def test_a_spike_found_while_drawing_is_an_error_or_restarts_the_drawing(monkeypatch):
-    monkeypatch.setitem(rejection.SCAN_POINTS, 1, 2**13)
+    monkeypatch.setitem(sampling.SCAN_POINTS, 1, 2**13)
     with pytest.raises(ValueError, match="reaches 51"):
         accept_reject(spiked, (0, 1), 100_000, height=2, rng=1)
     result = accept_reject(spiked, (0, 1), 100_000, rng=1)
@@ -249,3 +249,27 @@ def test_the_sample_can_be_sorted_in_place():
     result = accept_reject(skewed, (0, 1), 100, rng=1)
     result.sample.sort()
     assert np.all(np.diff(result.sample) > 0)
+
+
+def test_each_named_peak_adds_one_point_to_the_scan():
+    def points_tried(peaks):
+        sizes = []
+
+        def flat(*coordinates):
+            sizes.append(coordinates[0].size)
+            return 1
+
+        accept_reject(flat, [(0, 1)] * 5, 1, peaks=peaks, rng=1)
+        return sum(sizes)
+
+    peaks = np.random.default_rng(1).random((4, 5))
+    assert points_tried(peaks) == points_tried(()) + 4
+
+
+def test_a_seed_keeps_its_numbers_when_the_drawing_restarts():
+    def ridge(x, y):
+        return 1 + 30 * (abs(x - 0.5) < 2e-4)
+
+    result = accept_reject(ridge, SQUARE, 1, rng=1)
+    assert result.heights.item() == 1.5 * 31
+    assert_allclose(result.sample, [[0.7849192236850087, 0.6759240793966838]])
