@@ -13,11 +13,9 @@ from lib.monte_carlo.leaving_out import *
 from lib.monte_carlo.resampling import *
 from lib.monte_carlo.sampling import *
 from lib.ranking.beta import *
-from lib.ranking.binomial import *
 from lib.ranking.fitting import *
+from lib.ranking.intervals import *
 from lib.ranking.leaderboard import *
-from lib.ranking.percentiles import *
-from lib.ranking.rates import *
 from lib.testing.asymptotic import *
 from lib.testing.look_elsewhere import *
 from lib.testing.pearson import *

@@ -10,8 +10,8 @@ from scipy import special
 from lib import _checks
 from lib._labels import labelled, matched
 from lib._results import Interval, Result
-from lib._types import Floats, Numbers
-from lib.ranking._special import beta_tail, log_rising, logit_quantile
+from lib._types import Numbers
+from lib.ranking._special import beta_cdf, log_density, log_rising, quantile
 
 __all__ = ["BetaPrior", "chance_better"]
 
@@ -188,9 +188,9 @@ class BetaPrior(Result):
         tail = (1 - _checks.level(confidence_level)) / 2
         if self.is_point:
             return Interval(self.mean, self.mean)
-        a, b = np.reshape(self.a, (-1, 1)), np.reshape(self.b, (-1, 1))
-        ends = central_interval(a, b, np.ones(1), tail).reshape(2, *np.shape(self.a))
-        return labelled(Interval(*ends), getattr(self.a, "index", None))
+        low = special.expit(quantile(beta_cdf, self.a, self.b, tail))
+        high = special.expit(-quantile(beta_cdf, self.b, self.a, tail))  # by symmetry
+        return labelled(Interval(low, high), getattr(self.a, "index", None))
 
     def log_probability(self, successes: ArrayLike, trials: ArrayLike) -> Numbers:
         """ln P(successes) when the rate is drawn from here: the beta-binomial law.
@@ -221,13 +221,6 @@ class BetaPrior(Result):
         binomial = special.xlogy(k, mean) + special.xlog1py(n - k, -mean)
         spread = log_rising(a, k) + log_rising(b, n - k) - log_rising(a + b, n)
         return labelled(ways + binomial + spread, labels)
-
-
-def central_interval(a: Floats, b: Floats, weights: Floats, tail: float) -> Floats:
-    """For each row's mixture of Beta(a, b), the ends with ``tail`` beyond each."""
-    low = logit_quantile(a, b, weights, tail)
-    high = -logit_quantile(b, a, weights, tail)  # the failures' low end
-    return special.expit([low, high])
 
 
 def chance_better(
@@ -284,6 +277,5 @@ def _exceeds(p: float, q: float, a: float, b: float, c: float, d: float) -> floa
     # In z = logit(p) the density is one smooth bump. The grid widens away from it.
     t = np.arange(-180, 181) / 20
     z = np.log(a / b) + min(1, np.sqrt(1 / a + 1 / b)) * np.sinh(t)
-    log_density = a * special.log_expit(z) + b * special.log_expit(-z)
-    weights = special.softmax(log_density) * np.cosh(t)
-    return np.average(beta_tail(c, d, z), weights=weights)
+    weights = special.softmax(log_density(a, b, z)) * np.cosh(t)
+    return np.average(beta_cdf(c, d, z), weights=weights)

@@ -44,11 +44,11 @@ class Likelihood:
             )
         tallies = (np.unique_counts(m[m > 0]) for m in (k, n - k, n))
         self.hits, self.misses, self.tries = tallies
-        self.made, self.total = k.sum(), n.sum()
+        self.made, self.missed, self.total = k.sum(), (n - k).sum(), n.sum()
 
     def log(self, mean: float, size: float) -> float:
         """ln L, apart from a constant."""
-        binomial = self.made * np.log(mean) + (self.total - self.made) * np.log1p(-mean)
+        binomial = self.made * np.log(mean) + self.missed * np.log1p(-mean)
         hits = log_rising(mean * size, self.hits.values) @ self.hits.counts
         misses = log_rising((1 - mean) * size, self.misses.values) @ self.misses.counts
         tries = log_rising(size, self.tries.values) @ self.tries.counts
@@ -65,9 +65,9 @@ class Likelihood:
 
         def excess(mean: float) -> Floats:
             up, down = self.pulls(mean, size)
-            return up / (up + down) - mean
+            return np.minimum(up / (up + down), 1 - 1e-16) - mean
 
-        return brentq(excess, 1e-30, 1 - 1e-16, xtol=1e-30, rtol=1e-11)
+        return brentq(excess, 1e-30, 1 - 1e-16, xtol=1e-30)
 
     def size_slope(self, log_size: float) -> float:
         """The slope of ln L in ln(a + b), with the mean at its best."""
@@ -92,11 +92,11 @@ class Likelihood:
 def _match_moments(rates: Floats) -> tuple[float, float]:
     if np.ptp(rates) == 0:
         return rates[0], np.inf
-    size = rates.mean() * (1 - rates.mean()) / rates.var(ddof=1) - 1
-    _checks.require(
-        size > 0, "the rates vary more than a beta can: use method='likelihood'"
-    )
-    return rates.mean(), size
+    mean = rates.mean()
+    size = mean * (1 - mean) / rates.var(ddof=1) - 1
+    if size <= 0:
+        raise ValueError("the rates vary more than a beta can: use method='likelihood'")
+    return mean, size
 
 
 @by_label

@@ -1,14 +1,18 @@
-"""Four rules for turning a table of counts into a ranking."""
+"""Scores for each unit, and the rules that turn a table of counts into a ranking."""
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import special
 
 from lib import _checks
+from lib._labels import by_label
+from lib._types import Floats, Numbers
+from lib.ranking._special import beta_cdf, beta_log_odds, quantile
 from lib.ranking.beta import BetaPrior
 from lib.ranking.fitting import given_or_fitted, unit_counts
-from lib.ranking.percentiles import r_values
 
-__all__ = ["rank"]
+__all__ = ["binomial_log_tail", "r_values", "rank"]
 
 
 def rank(
@@ -88,3 +92,116 @@ def rank(
     ahead = np.searchsorted(np.sort(cost), cost - 1e-13 * np.abs(cost))
     places = pd.arrays.IntegerArray(ahead + 1, mask=np.isnan(cost))
     return table.assign(score=score, rank=places).take(np.argsort(ahead, stable=True))
+
+
+@by_label
+def binomial_log_tail(
+    successes: ArrayLike,
+    trials: ArrayLike,
+    p0: ArrayLike,
+    *,
+    alternative: str = "greater",
+) -> Numbers:
+    """ln P(X >= successes) for X binomial with ``trials`` and the rate ``p0``.
+
+    Parameters
+    ----------
+    successes, trials : array_like
+        The counts of each unit. Series are matched by label.
+    p0 : array_like
+        The rate under the null hypothesis.
+    alternative : {"greater", "less"}
+        With ``"less"`` it is ln P(X <= successes).
+
+    Returns
+    -------
+    float, ndarray or Series
+        The natural logarithm of the exact p-value.
+
+    Notes
+    -----
+    Taught in the chapter *Two ways to rank*.
+
+    Examples
+    --------
+    >>> binomial_log_tail([3000, 3100], 5000, 0.25).round(4)
+    array([-1373.4018, -1528.0142])
+    """
+    _checks.choice("alternative", alternative, ("greater", "less"))
+    k, n = _checks.successes_of_trials(successes, trials)
+    z = special.logit(_checks.probability("p0", p0))
+    misses = n - k
+    if alternative == "less":
+        k, misses, z = misses, k, -z  # that is, at least so many failures
+    # At least k successes means that the k-th smallest of n uniforms is below p0.
+    log_odds = beta_log_odds(np.maximum(k, 1), misses + 1, z)
+    return np.where(k == 0, 0.0, special.log_expit(log_odds))
+
+
+@by_label
+def r_values(
+    successes: ArrayLike,
+    trials: ArrayLike,
+    *,
+    prior: BetaPrior | None = None,
+    higher_is_better: bool = True,
+) -> Floats:
+    """Henderson and Newton's r-value of each unit. Smaller is better.
+
+    Parameters
+    ----------
+    successes, trials : array_like
+        The counts of each unit. Series are matched by label.
+    prior : BetaPrior, optional
+        By default it is fitted to the counts.
+    higher_is_better : bool, default True
+        False for deaths, infections and the like.
+
+    Returns
+    -------
+    ndarray or Series
+        Between 0 and 1.
+
+    Notes
+    -----
+    For a fraction r, list the share r of the units that are most likely to lie in
+    the prior's best share r. A unit's r-value is the first r that lists it.
+    Up to 150 fractions are tried, with interpolation between them. The limit is
+    5,000,000 units, with 250,000 different pairs of counts among them.
+
+    Taught in the chapter *Which ranking is right?*.
+
+    References
+    ----------
+    Henderson and Newton (2016), J. R. Stat. Soc. B 78, 781-804.
+
+    Examples
+    --------
+    >>> r_values([9, 85, 60, 1], [10, 100, 100, 4], prior=BetaPrior(3, 2)).round(2)
+    array([0.5 , 0.25, 0.72, 1.  ])
+    """
+    k, n = unit_counts(successes, trials)
+    pairs, pair_of_unit = np.unique_inverse(k + 1j * (n - k))  # a pair as one number
+    if pairs.size > 250_000:
+        raise ValueError("over 250,000 different counts: rank by posterior mean")
+    prior = given_or_fitted(prior, k, n)
+    if prior.is_point or k.size == 1:
+        return np.ones(k.size)
+    a, b, bad, good = prior.a, prior.b, pairs.real, pairs.imag
+    if higher_is_better:  # then the best have the lowest rate of failure
+        a, b, bad, good = b, a, good, bad
+
+    # Up to 150 lengths of list, closest together at both ends.
+    logits = np.log(k.size - 1) * np.linspace(-1, 1, 150)
+    lengths = np.unique(np.round(k.size * special.expit(logits)).astype(int))
+    shares = lengths / k.size
+    cuts = quantile(beta_cdf, a, b, shares).clip(-690, 690)
+    r, last_lead = np.ones(pairs.size), np.full(pairs.size, -np.inf)
+    for i, cut in enumerate(cuts):
+        odds = beta_log_odds(a + bad, b + good, cut)  # of being among the best
+        lead = odds - np.partition(odds[pair_of_unit], -lengths[i])[-lengths[i]]
+        new = (lead >= 0) & (r == 1)
+        back = lead[new] / (lead - last_lead)[new]  # to where the lead passed through 0
+        r[new] = shares[i] - back * (shares[i] - shares[i - 1])
+        last_lead = lead
+    return r[pair_of_unit]

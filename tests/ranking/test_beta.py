@@ -166,3 +166,12 @@ def test_a_prior_equals_its_evaluated_repr(prior):
     assert (copy, hash(copy)) == (prior, hash(prior))
     np.testing.assert_array_equal([copy.a, copy.mean], [prior.a, prior.mean])
     assert prior not in (BetaPrior(2, 4), BetaPrior(np.inf, np.inf, mean=0.4), (1, 2))
+
+
+def test_a_rate_that_a_float_barely_holds():
+    assert binomial_log_tail(2, 2, 1e-310) == pytest.approx(2 * np.log(1e-310))
+
+
+def test_a_few_events_in_very_many_trials():
+    found = binomial_log_tail([2, 900], 1e20, 1e-19, alternative="less")
+    assert found == pytest.approx(stats.poisson.logcdf([2, 900], 10), rel=1e-10)

@@ -89,3 +89,17 @@ def test_nothing_to_fit(k, n, method):
 def test_bad_arguments_are_named(k, n, method, message):
     with pytest.raises(ValueError, match=message):
         fit_prior(k, n, method=method)
+
+
+def test_very_rare_failures_mirror_very_rare_successes():
+    rng = np.random.default_rng(0)
+    k, n = rng.poisson(rng.gamma(2, 2, 20_000)), 10**12
+    prior, mirror = fit_prior(k, n), fit_prior(n - k, n)
+    assert (mirror.b, mirror.a) == pytest.approx((prior.a, prior.b), rel=1e-3)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_pooled_rate_that_rounds_to_one():
+    k = np.r_[10**12 - 1, np.full(20_000, 10**12)]
+    with pytest.warns(UserWarning, match="cannot rank"):
+        assert fit_prior(k, 10**12).mean == 1

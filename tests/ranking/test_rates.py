@@ -64,8 +64,8 @@ def test_twenty_wards_are_covered_where_a_fitted_prior_fails():
 
 def test_rank_intervals_allow_for_the_prior_being_fitted():
     k, n = np.array([1, 9, 30, 22]), np.array([2, 10, 100, 40])
-    a, b, weights = lib.ranking.rates.plausible_priors(
-        lib.ranking.rates.Likelihood(k, n)
+    a, b, weights = lib.ranking.intervals.plausible_priors(
+        lib.ranking.intervals.Likelihood(k, n)
     )
     rng = np.random.default_rng(0)
     i = rng.choice(a.size, (40_000, 1), p=weights)
