@@ -15,9 +15,8 @@ def checked_statistic(values: ArrayLike) -> Floats:
     """-2 ln(lambda), which a minimiser may leave just below its least value of 0."""
     statistic = _checks.finite("statistic", np.nan_to_num(values, nan=np.nan))
     advice = ". Swap the two fits, or start the wider fit from the narrower one"
-    _checks.require(
-        statistic > -1e-3, "statistic must not be negative", statistic, advice
-    )
+    allowed = statistic > -1e-3
+    _checks.require(allowed, "statistic must not be negative", statistic, advice)
     return np.maximum(statistic, 0)
 
 

@@ -1,5 +1,6 @@
 """Chi-square tests of fit, for measurements and for binned counts."""
 
+from collections.abc import Callable
 from concurrent.futures import Executor
 
 import numpy as np
@@ -53,25 +54,27 @@ def _dof(independent: int, n_fitted: int) -> int:
 def _has_fixed_sum(variances: Floats, axes: Floats) -> bool:
     """Whether a sum of three or more values is fixed, but for the matrix's rounding.
 
-    ``weights`` solves correlation @ weights = 1, so it points along such a sum. Strong
-    correlations, as from a shared error, leave most combinations with little variance.
+    The arguments are the correlation matrix's eigenvalues and eigenvectors. A fixed
+    sum takes the variance from one of them; a large shared error takes it from most.
     """
+    # These solve correlation @ weights = 1, so they point along any fixed sum.
     weights = axes @ (axes.sum(axis=0) / variances)
-    variance = weights.sum() / (weights @ weights)  # of the sum, with unit length
-    terms = variance * weights.sum()
-    return bool(variance < 0.01 and terms > 2.1 and np.median(variances) > 0.5)
+    variance_of_sum = weights.sum() / (weights @ weights)  # with unit length
+    n_terms = weights.sum() ** 2 / (weights @ weights)  # k, for k equal weights
+    return bool(variance_of_sum < 0.01 and n_terms > 2.1 and np.median(variances) > 0.5)
 
 
 def _decorrelated(residuals: Floats, covariance: Floats) -> Floats:
     """Combinations of the residuals that are independent, each with a variance of 1."""
-    if covariance.shape != (square := 2 * residuals.shape[-1:]):
-        raise ValueError(f"covariance must have shape {square}, not {covariance.shape}")
+    n = residuals.shape[-1]
+    if covariance.shape != (n, n):
+        raise ValueError(f"covariance must have shape {n, n}, not {covariance.shape}")
     sigma = _checks.positive("the diagonal of covariance", covariance.diagonal()) ** 0.5
     correlation = covariance / sigma / sigma[:, None]
     symmetric = np.abs(correlation - correlation.T) < 1e-8
     _checks.require(symmetric, "covariance must equal its transpose", covariance)
     variances, axes = np.linalg.eigh(correlation)
-    if variances.min() < 1e-12 or _has_fixed_sum(variances, axes):
+    if variances.min() < 5e-14 * variances.max() or _has_fixed_sum(variances, axes):
         raise ValueError(
             "covariance must be positive definite, beyond its rounding. If the values "
             "have a fixed sum, as fractions do, drop one, with its row and column"
@@ -154,15 +157,19 @@ def _bins(counts: ArrayLike, expected: ArrayLike) -> tuple[Floats, Floats]:
     return n[..., mean > 0], mean[mean > 0]
 
 
-def _total_is_given(total: Floats, mean: Floats, n_fitted: int) -> bool:
-    """Whether the means were scaled to the total, to judge by their rounded sum."""
-    equal = np.all(np.abs(total - mean.sum()) < np.minimum(0.5, 0.011 * total))
-    if n_fitted if equal else np.isclose(mean.sum(), 1):
+def _totals_agree(total: Floats, mean: Floats, n_fitted: int) -> bool:
+    """Whether the means were scaled to the total, to judge by their rounded sum.
+
+    That cannot settle the test if a fit has fixed the total, which ``n_fitted`` may or
+    may not count, or if the means look like shares of it.
+    """
+    agree = np.all(np.abs(total - mean.sum()) < np.minimum(0.5, 0.011 * total))
+    if (agree and n_fitted) or (not agree and np.isclose(mean.sum(), 1)):
         raise ValueError(
             "expected sums to 1 or to the total count, so give shape_only: True if the "
             "total is not predicted and n_fitted leaves it out, and otherwise False"
         )
-    return bool(equal)
+    return bool(agree)
 
 
 def _is_sparse(mean: Floats, method: str) -> bool:
@@ -171,6 +178,22 @@ def _is_sparse(mean: Floats, method: str) -> bool:
     bias = np.mean(1 / (6 * mean)) * np.sqrt(mean.shape[-1] / 2)  # in units of its sd
     cochran = mean.min() < 1 or np.mean(mean < 4.999) > 0.2
     return bool(cochran or (method == "deviance" and bias > 0.1))
+
+
+def _toys(mean: Floats, total: Floats, shape_only: bool, method: str) -> Callable:
+    """A function that gives the statistic in ``size`` toys, the same for every row."""
+    if shape_only and np.ptp(total) > 0:
+        raise ValueError("rows with different totals need toys each: give one row")
+    mean = mean.reshape(-1, mean.shape[-1])[0]
+
+    def work(size: int, rng: np.random.Generator) -> Floats:
+        if shape_only:
+            counts = rng.multinomial(int(total.max()), mean / mean.sum(), size)
+        else:
+            counts = rng.poisson(mean, (size, mean.size))
+        return _distance(counts, mean, method)
+
+    return work
 
 
 @by_label
@@ -233,32 +256,25 @@ def chi_square_counts(
     """
     _checks.choice("method", method, ("pearson", "deviance"))
     n, mean = _bins(counts, expected)
-    total, shares = n.sum(axis=-1, keepdims=True), mean / mean.sum()
+    total = n.sum(axis=-1, keepdims=True)
     if shape_only is None:
-        shape_only = mean.size > 1 and _total_is_given(total, mean, n_fitted)
+        shape_only = mean.size > 1 and _totals_agree(total, mean, n_fitted)
     dof = _dof(mean.size - bool(shape_only), n_fitted)
     if shape_only:
         _checks.require(total > 0, "counts must hold an event to have a shape")
-        mean = total * shares
+        mean = mean * (total / mean.sum())
     statistic = _distance(n, mean, method)
     if n_toys is None and not _is_sparse(mean, method):
         return ChiSquare(statistic, dof, chdtrc(dof, statistic))
+
     if n_fitted:
         raise ValueError(
             "sparse bins need toys, and a model cannot be fitted again in them here. "
             "Merge bins until each expects 5 counts (more, for the deviance of many "
             "bins) and leave out n_toys, or fit your own toys and use toy_pvalue"
         )
-    if shape_only and np.ptp(total) > 0:
-        raise ValueError("rows with different totals need toys each: give one row")
-
-    def work(size: int, rng: np.random.Generator) -> Floats:
-        if not shape_only:
-            return _distance(rng.poisson(mean, (size, mean.size)), mean, method)
-        toys = rng.multinomial(int(total.max()), shares, size)
-        return _distance(toys, total.max() * shares, method)
-
-    n_toys = _checks.n_toys(9999 if n_toys is None else n_toys, shares.size)
-    toys = run_in_blocks(work, n_toys, 2**16 // shares.size, rng, executor)
+    work = _toys(mean, total, shape_only, method)
+    n_toys = _checks.n_toys(9999 if n_toys is None else n_toys, n.shape[-1])
+    toys = run_in_blocks(work, n_toys, 2**16 // n.shape[-1], rng, executor)
     result = toy_pvalue(statistic, toys)
     return ChiSquare(statistic, dof, result.pvalue, result.interval)

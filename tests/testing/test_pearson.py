@@ -207,6 +207,22 @@ def test_strong_correlations_are_not_taken_for_a_fixed_sum(covariance):
     assert result.statistic == pytest.approx(len(y))
 
 
+def test_the_coefficients_of_a_parabola_in_years_are_not_taken_for_singular():
+    powers = np.vander(np.arange(10) - 4.5, 3)
+    root = np.linalg.cholesky(np.linalg.inv(powers.T @ powers))
+    root = [[1, 0, 0], [-4000, 1, 0], [4e6, -2000, 1]] @ root  # about the year 2000
+    result = lib.chi_square(root.sum(axis=1), 0, covariance=root @ root.T)
+    assert result.statistic == pytest.approx(3, abs=0.01)
+
+
+@pytest.mark.parametrize("n", [3, 30, 300])
+def test_a_singular_covariance_is_refused_beside_a_large_shared_error(n):
+    for seed in range(10):
+        root = np.random.default_rng(seed).normal(size=(n, n - 2))
+        with pytest.raises(ValueError, match="positive definite"):
+            lib.chi_square(np.ones(n), 0, covariance=root @ root.T + 1e4)
+
+
 def test_series_and_the_covariance_are_matched_by_label():
     y, model = pd.Series({"a": 30, "b": 12}), pd.Series({"b": 10, "a": 27})
     covariance = pd.DataFrame([[4, 0], [0, 9]], ["b", "a"], ["b", "a"])

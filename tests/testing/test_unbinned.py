@@ -66,6 +66,16 @@ def test_the_pvalue_never_rises_as_the_sample_is_squeezed(n):
     assert 0 <= result.pvalue[-1] < 1e-3
 
 
+@pytest.mark.parametrize(("t", "true"), [(5, 1.08e-12), (10, 3.1e-25)])
+def test_the_far_tail_for_a_hundred_values_is_overstated_but_not_by_much(t, true):
+    """The true p-values come from importance sampling, and are good to 3%."""
+    even = (np.arange(100) + 0.5) / 100
+    squeezed = even * (1 - np.sqrt((t - 1 / 1200) / (even @ even)))
+    result = lib.cramer_von_mises(squeezed, UNIFORM)
+    assert result.statistic == pytest.approx(t)
+    assert true < result.pvalue < 3 * true
+
+
 def test_one_point_by_hand():
     result = lib.cramer_von_mises([0.9], UNIFORM, n_toys=10**5, rng=1)
     assert result.statistic == pytest.approx(1 / 12 + 0.4**2)
@@ -187,6 +197,12 @@ def test_a_known_distribution_may_come_in_any_form(dist, resolution):
     data, options = np.subtract(TIMES, 1), {"resolution": resolution, "rng": 1}
     frozen = lib.cramer_von_mises(data, stats.norm(), **options)
     result = lib.cramer_von_mises(data, dist, **options)
+    assert result.pvalue == pytest.approx(frozen.pvalue)
+
+
+def test_a_cdf_may_return_a_list():
+    result = lib.cramer_von_mises(TIMES, lambda x: [value / 4 for value in x])
+    frozen = lib.cramer_von_mises(TIMES, stats.uniform(0, 4))
     assert result.pvalue == pytest.approx(frozen.pvalue)
 
 
