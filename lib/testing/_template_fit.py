@@ -9,6 +9,7 @@ import numpy as np
 
 from lib._types import Floats
 
+Bounds = tuple[float, float]  # on mu
 MAX_NEWTON_STEPS = 500
 TOLERANCE = 1e-6  # in -2 ln L: a smaller fall ends a fit, and a smaller gap is a tie
 
@@ -50,7 +51,8 @@ class Model(NamedTuple):
 
     def asimov(self, data: Data, mu: float) -> Data:
         """The expected data at ``mu``, with theta at its best value for that ``mu``."""
-        _, strength, theta = self.fit(data, (mu, mu), self.fits(data)[0][2])
+        _, _, at_zero = self.fit(data, (0, 0), data.measured)
+        _, strength, theta = self.fit(data, (mu, mu), at_zero)
         return Data(self.mean(strength, theta), theta)
 
     def fits(self, data: Data) -> tuple[list[Floats], list[Floats]]:
@@ -68,9 +70,7 @@ class Model(NamedTuple):
         return q.clip(0)
 
     @np.errstate(all="ignore")  # a step that overflows is refused like any bad step
-    def fit(
-        self, data: Data, bounds: tuple[float, float], start: Floats
-    ) -> list[Floats]:
+    def fit(self, data: Data, bounds: Bounds, start: Floats) -> list[Floats]:
         """The lowest cost, and the mu and theta that give it."""
         theta = start.copy()
         signal, background = self.shifted(theta).sum(axis=2)
@@ -80,9 +80,8 @@ class Model(NamedTuple):
         rows, damping = np.arange(len(mu)), np.zeros(len(mu))
         for _ in range(MAX_NEWTON_STEPS):
             part = data.take(rows)
-            new_mu, new_theta, fall = self._step(
-                part, mu[rows], theta[rows], damping, bounds
-            )
+            step = self._step(part, mu[rows], theta[rows], damping, bounds)
+            new_mu, new_theta, fall = step
             new_cost = part.cost(self.mean(new_mu, new_theta), new_theta)
             better = new_cost - cost[rows] <= 1e-14 * np.abs(cost[rows])
             for old, new in (cost, new_cost), (mu, new_mu), (theta, new_theta):
@@ -95,8 +94,8 @@ class Model(NamedTuple):
         raise RuntimeError("a fit did not converge: can the model describe the counts?")
 
     def _step(
-        self, data: Data, mu: Floats, theta: Floats, damping: Floats, bounds: tuple
-    ) -> list:
+        self, data: Data, mu: Floats, theta: Floats, damping: Floats, bounds: Bounds
+    ) -> list[Floats]:
         """Where a damped Newton step leads, and the fall in cost that it promises."""
         unit, b = self.shifted(theta)
         s = mu[:, None] * unit

@@ -67,9 +67,8 @@ class SourceSearch:
 
     def __post_init__(self) -> None:
         for name in "half_width", "sigma":
-            vars(self)[name] = _checks.single(
-                name, _checks.positive(name, vars(self)[name])
-            )
+            value = _checks.positive(name, vars(self)[name])
+            vars(self)[name] = _checks.single(name, value)
         most = 100 if self.position is None else 10**6
         message = f"half_width / sigma must lie between 0.1 and {most:,}"
         _checks.require(0.1 <= self._edge <= most, message, self._edge)
@@ -116,7 +115,8 @@ class SourceSearch:
         n, s = _sky_options(n_events, signal_fraction)
         size = 1 if n_toys is None else n_toys
         size = _checks.whole("n_toys", size, most=_checks.MAX_VALUES / n)
-        skies = self.sigma * self._draw(size, n, s, np.random.default_rng(rng)).mT
+        skies = self._draw(size, n, s, np.random.default_rng(rng)).mT
+        skies *= self.sigma
         skies.clip(-self.half_width, self.half_width, out=skies)  # against rounding
         return skies[0] if n_toys is None else skies
 
@@ -202,11 +202,13 @@ class SourceSearch:
             raise ValueError("grid must be a list that gives 1 to 100,000,000 cells")
         points = np.stack(np.meshgrid(grid, grid), axis=-1).reshape(-1, 2)
 
-        def one_map(sky: Floats) -> Floats:
-            fit = partial(mixture.fit_at, sky, edge=self._edge)
-            return in_pieces(fit, points, CACHE // sky.shape[2])[:, 0]
+        def statistics(sky: Floats, points: Floats) -> Floats:
+            fits, _ = mixture.fit_at(sky[None], points, self._edge)
+            return fits[:, 0].copy()  # so that the other columns are not kept
 
-        return in_pieces(one_map, skies, 1).reshape(*shape, grid.size, grid.size)
+        size = CACHE // skies.shape[2]
+        maps = [in_pieces(partial(statistics, sky), points, size) for sky in skies]
+        return np.reshape(maps, (*shape, grid.size, grid.size))
 
     def null_distribution(
         self,
@@ -324,7 +326,8 @@ class SourceSearch:
         """Rows of (statistic, s, x, y), for skies as ``_draw`` gives them."""
         if self.position is None:
             return mixture.fit_position(skies, self._edge)
-        return mixture.fit_at(skies, np.divide([self.position], self.sigma), self._edge)
+        position = np.divide([self.position], self.sigma)
+        return mixture.fit_at(skies, position, self._edge)[0]
 
     def _in_field(self, name: str, values: ArrayLike) -> Floats:
         array = _checks.finite(name, values)
@@ -338,9 +341,8 @@ class SourceSearch:
         if array.ndim not in (2, 3) or array.shape[-1] != 2 or array.size == 0:
             shapes = "(n, 2) or (toys, n, 2) and not be empty"
             raise ValueError(f"events must have shape {shapes}, but has {array.shape}")
-        n = _checks.whole("the size of a sky", array.shape[-2], most=_checks.MAX_ROWS)
-        skies = np.divide(array.reshape(-1, n, 2).mT, self.sigma, order="C")
-        return skies, array.shape[:-2]
+        skies = array.reshape(-1, *array.shape[-2:]).mT
+        return np.divide(skies, self.sigma, order="C"), array.shape[:-2]
 
 
 def _sky_options(n_events: int, signal_fraction: float) -> tuple[int, float]:

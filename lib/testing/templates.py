@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -86,10 +85,10 @@ class TemplateSearch:
 
     Notes
     -----
-    Toys are drawn with theta at its best value for the
-    strength under test, and their measurements of theta are drawn too. A fit that does
-    not converge raises a RuntimeError. The number of bins, times the square of the
-    number of parameters, may be at most five million.
+    Toys are drawn with theta at its best value for the strength under test, and their
+    measurements of theta are drawn too. A fit that does not converge raises a
+    RuntimeError. The number of bins, times the square of the number of parameters, may
+    be at most five million.
 
     Taught in the chapter *A complete search*.
 
@@ -112,9 +111,8 @@ class TemplateSearch:
         signal_errors: Mapping[str, ArrayLike] | None = None,
         background_errors: Mapping[str, ArrayLike] | None = None,
     ) -> None:
-        on_s, on_b = (
-            {} if e is None else e for e in (signal_errors, background_errors)
-        )
+        on_s = {} if signal_errors is None else signal_errors
+        on_b = {} if background_errors is None else background_errors
         if not (isinstance(on_s, Mapping) and isinstance(on_b, Mapping)):
             raise ValueError('errors must be a dict, such as {"efficiency": 0.1}')
         given = [signal, background, *on_s.values(), *on_b.values()]
@@ -175,19 +173,18 @@ class TemplateSearch:
         impossible = data.counts[0, model.templates[1] == NO_BACKGROUND].any()
         q0 = np.inf if impossible else model.statistic(data, 0).item()
         if method == "asymptotic":
-            return TemplateDiscovery(
-                strength, q0, ndtr(-(q0**0.5)), 0.0, q0**0.5, False
-            )
-        toys = self._null_toys(model.asimov(data, 0), n_toys, rng, executor)
+            z = q0**0.5
+            return TemplateDiscovery(strength, q0, ndtr(-z), 0.0, z, False)
+        run = self._runner(n_toys, rng, executor)
+        toys = self._null_toys(model.asimov(data, 0), run)
         reached = np.sum(toys >= q0 - TOLERANCE)
         if not reached:
             advice = 'Raise n_toys, or use method="asymptotic"'
             warnings.warn(f"no toy reached q0, so p is a bound. {advice}", stacklevel=2)
         p = (reached + 1) / (toys.size + 1)
         error = np.sqrt(p * (1 - p) / toys.size)
-        return TemplateDiscovery(
-            strength, q0, p, error, max(0.0, -ndtri(p)), not reached
-        )
+        z = max(0.0, -ndtri(p))
+        return TemplateDiscovery(strength, q0, p, error, z, not reached)
 
     def upper_limit(
         self,
@@ -224,8 +221,8 @@ class TemplateSearch:
 
         Notes
         -----
-        The toys are weighted by importance sampling, so
-        that each serves both tails of CLs, and a deep deficit is within reach.
+        The toys are weighted by importance sampling, so that each serves both tails of
+        CLs, and a deep deficit is within reach.
 
         Taught in the chapter *A complete search*.
 
@@ -238,16 +235,18 @@ class TemplateSearch:
         >>> round(TemplateSearch(1, 3.2).upper_limit(0, rng=1).observed, 1)
         3.0
         """
-        data, alpha = self._data(counts, method), 1 - _checks.level(confidence_level)
-        _checks.require(
-            alpha <= 0.5, "confidence_level must be at least 0.5", 1 - alpha
-        )
+        data = self._data(counts, method)
+        level = _checks.level(confidence_level)
+        _checks.require(level >= 0.5, "confidence_level must be at least 0.5", level)
         if method == "asymptotic":
-            limits, errors = asymptotic_limits(self._model, data, alpha), np.zeros(6)
+            limits, errors = (
+                asymptotic_limits(self._model, data, 1 - level),
+                np.zeros(6),
+            )
         else:
             _checks.whole("n_toys", n_toys, least=1000, most=_checks.MAX_ROWS)
             run = self._runner(n_toys, rng, executor)
-            limits, errors = toy_limits(self._model, data, alpha, run)
+            limits, errors = toy_limits(self._model, data, 1 - level, run)
         return TemplateLimit(limits[0], limits[1:], errors[0], errors[1:])
 
     def null_distribution(
@@ -279,9 +278,8 @@ class TemplateSearch:
         >>> print(f"{(toys == 0).mean():.1f}")
         0.5
         """
-        return self._null_toys(
-            self._data(self._model.templates[1]), n_toys, rng, executor
-        )
+        nominal = self._data(self._model.templates[1])
+        return self._null_toys(nominal, self._runner(n_toys, rng, executor))
 
     def _runner(self, n_toys: int, rng: Seed, executor: Executor | None) -> Callable:
         """A function that does any work on ``n_toys`` toys, new ones at each call."""
@@ -290,8 +288,7 @@ class TemplateSearch:
         total, stream = _checks.n_toys(n_toys), np.random.default_rng(rng)
         return lambda work: run_in_blocks(work, total, size, stream, executor)
 
-    def _null_toys(self, truth: Data, *options: Any) -> Floats:
-        run = self._runner(*options)
+    def _null_toys(self, truth: Data, run: Callable) -> Floats:
         return run(lambda size, rng: self._model.statistic(truth.toys(size, rng), 0))
 
     def _per_bin(self, name: str, values: ArrayLike) -> Floats:

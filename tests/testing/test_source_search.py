@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -184,3 +186,29 @@ def test_signal_toys_follow_the_law_of_simulated_skies():
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    ("call", "copies"),
+    [
+        (lambda: FIXED.simulate(1000, n_toys=300, rng=1), 1.5),
+        (lambda: FIXED.statistic_map(np.zeros((100, 3, 2)), np.linspace(0, 5, 99)), 3),
+    ],
+)
+def test_a_large_result_is_not_held_many_times(call, copies):
+    tracemalloc.start()
+    result = call()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < copies * result.nbytes
+
+
+def test_the_fraction_reaches_one_smoothly():
+    # Where the mean of 1/r is 1, the maximum lies at s = 1 with a slope of 0.
+    def two_events(x):
+        return np.array([(0, 0), (x, 0)])
+
+    x = optimize.brentq(lambda x: np.mean(1 / ratio(two_events(x), 0, 0)) - 1, 0, 5)
+    fit = FIXED.fit([two_events(x + k * 1e-15) for k in range(-500, 500)])
+    assert fit.signal_fraction == pytest.approx(1, abs=1e-9)
+    assert fit.signal_fraction.max() == 1
