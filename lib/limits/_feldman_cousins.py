@@ -12,8 +12,7 @@ import numpy as np
 from scipy.special import xlog1py
 
 from lib._types import Ends, Floats
-from lib.limits import _count_tails as tails
-from lib.limits._roots import crossing, first_true
+from lib.limits import _numerics as numerics
 
 
 class Family(NamedTuple):
@@ -23,72 +22,70 @@ class Family(NamedTuple):
     outside: Any  # (first, stop, parameter, c) -> P(count < first or count >= stop)
 
     def excess(self, theta: Floats, m: Floats, n: Floats, c: Any, alpha: Any) -> Floats:
-        """Positive if n is accepted when the counts as far as m have overtaken it."""
-        first, stop = np.where(m < n, m, n + 1), np.where(m < n, n, m + 1)
-        return self.outside(first, stop, theta, c) - alpha
+        """Positive if n is accepted while m is the next count to overtake it."""
+        return self.outside(np.minimum(m, n) + 1, np.maximum(m, n), theta, c) - alpha
 
-    def limit(self, n: Floats, c: Floats, alpha: float, last: Any, edge: Any) -> Ends:
-        """The last accepted parameter towards ``edge``, and the last count to overtake.
+    def limits(self, n: Floats, c: Floats, alpha: float, top: Floats) -> Ends:
+        """Both limits, and for each the next count to overtake, from -1 to ``top``.
 
-        No count beyond ``last`` matters. The accepted set may have gaps, but the excess
-        just before each overtaking falls steadily, so bisection finds the end.
+        The accepted set may have gaps, but the excess just before each overtaking falls
+        steadily, so bisection finds the end.
         """
-        step = np.sign(last - n)
-
-        def next_overtaking(m: Floats) -> Floats:
-            following = np.where(m == last, m, m + step)
-            return np.where(m == last, edge, self.overtakes(following, n, c))
+        furthest = np.array([np.full_like(n, -1), top])
+        step = np.sign(furthest - n)
 
         def rejected(distance: Floats) -> Any:
             m = n + step * distance
-            return self.excess(next_overtaking(m), m, n, c, alpha) <= 0
+            return self.excess(self.overtakes(m, n, c), m, n, c, alpha) <= 0
 
-        m = n + step * first_true(rejected, 0, np.abs(last - n))
-        start = np.where(step == 0, edge, self.overtakes(m, n, c))
-        return crossing(self.excess, start, next_overtaking(m), m, n, c, alpha), m
+        m = n + step * numerics.first_true(rejected, 1, np.abs(furthest - n))
+        start, end = self.overtakes(m - step, n, c), self.overtakes(m, n, c)
+        return numerics.crossing(self.excess, start, end, m, n, c, alpha), m
 
 
-def _overtaking_mean(m: Floats, n: Floats, b: Any = 0) -> Floats:
-    """The Poisson mean, at least b, where two counts have equal likelihood ratios."""
-    fewer, apart = np.minimum(m, n), np.maximum(np.abs(m - n), 1)
+def _overtaking_signal(m: Floats, n: Floats, b: Any = 0) -> Floats:
+    """The signal at which two Poisson counts have equal likelihood ratios.
+
+    The impossible count -1 overtakes at 0, where the range of signals ends.
+    """
+    fewer, apart = np.clip(m, 0, n), np.maximum(np.abs(m - n), 1)
     big, small = np.maximum(fewer + apart, b), np.maximum(fewer, b)
     gap = big - small
-    return big * np.exp(-(xlog1py(fewer, -gap / big) + gap) / apart)
+    mean = big * np.exp(-(xlog1py(fewer, -gap / big) + gap) / apart)
+    return np.where(m < 0, 0, mean - b)
 
 
 def _overtaking_rate(m: Floats, k: Floats, n: Floats) -> Floats:
-    successes, failures = _overtaking_mean(m, k), _overtaking_mean(n - m, n - k)
+    successes, failures = _overtaking_signal(m, k), _overtaking_signal(n - m, n - k)
     return successes / (successes + failures)
 
 
-BINOMIAL = Family(_overtaking_rate, tails.binomial_outside)
-POISSON = Family(_overtaking_mean, lambda i, j, mu, b: tails.poisson_outside(i, j, mu))
+BINOMIAL = Family(_overtaking_rate, numerics.binomial_outside)
+POISSON = Family(_overtaking_signal, numerics.poisson_outside)
 
 
 def binomial_limits(k: Floats, n: Floats, alpha: float) -> Ends:
-    low, _ = BINOMIAL.limit(k, n, alpha, last=0, edge=0.0)
-    high, _ = BINOMIAL.limit(k, n, alpha, last=n, edge=1.0)
+    (low, high), _ = BINOMIAL.limits(k, n, alpha, top=n + 1)
     return low, high
 
 
 def poisson_limits(n: Floats, b: Floats, alpha: float, monotone: bool) -> Ends:
     """Limits on the signal. ``monotone`` takes the highest over backgrounds from b."""
-    far = tails.poisson_top(tails.poisson_top(np.maximum(n, b)))
-    low, _ = POISSON.limit(n, b, alpha, last=0, edge=b)
-    high, m = POISSON.limit(n, b, alpha, last=far, edge=far)
+    top = numerics.poisson_top(np.maximum(n, b), z=30)
+    (low, high), (_, m) = POISSON.limits(n, b, alpha, top)
     tooth = _next_tooth(m, n, b, alpha) if monotone else 0
-    return low - b, np.maximum(high - b, tooth)
+    return low, np.maximum(high, tooth)
 
 
 def _next_tooth(m: Floats, n: Floats, b: Floats, alpha: float) -> Floats:
     """The upper limit just after its next jump as the background grows.
 
     The limit is a sawtooth in b whose teeth get lower. It jumps when n becomes
-    accepted again just before the count m + 1 overtakes it.
+    accepted again just before the count m overtakes it.
     """
 
     def shortfall(b: Floats, m: Floats, n: Floats) -> Floats:
-        return -POISSON.excess(_overtaking_mean(m + 1, n, b), m, n, b, alpha)
+        return -POISSON.excess(_overtaking_signal(m, n, b), m, n, b, alpha)
 
-    jump = crossing(shortfall, np.maximum(n, b), np.maximum(m + 1, b), m, n)
-    return _overtaking_mean(m + 1, n, jump) - jump
+    jump = numerics.crossing(shortfall, np.maximum(n, b), np.maximum(m, b), m, n)
+    return _overtaking_signal(m, n, jump)

@@ -77,9 +77,8 @@ class Belt(Result):
     @property
     def acceptance(self) -> Interval:
         inset = 0.5 * self.discrete  # a count stands in the middle of its cell
-        return _outer_ends(
-            self.accepted, self.edges[:-1] + inset, self.edges[1:] - inset
-        )
+        low, high = self.edges[:-1] + inset, self.edges[1:] - inset
+        return _outer_ends(self.accepted, low, high)
 
     @by_label
     def interval(self, x: ArrayLike) -> Interval:
@@ -88,11 +87,10 @@ class Belt(Result):
 
     def pieces(self, x: float) -> list[Interval]:
         """Every unbroken run of parameters that accept one ``x``, so that gaps show."""
-        column, (low, high) = self._column(_checks.single("x", x)), self._neighbours()
-        runs = np.flatnonzero(np.diff(column, prepend=False, append=False)).reshape(
-            -1, 2
-        )
-        return [Interval(float(low[i]), float(high[j - 1])) for i, j in runs]
+        rejected = ~self._column(_checks.single("x", x))
+        runs = np.ma.clump_unmasked(np.ma.masked_array(self.parameters, rejected))
+        low, high = self._neighbours()
+        return [Interval(float(low[run][0]), float(high[run][-1])) for run in runs]
 
     def _neighbours(self) -> Ends:
         """Each grid value's neighbours: rounding outwards keeps the coverage."""
@@ -100,30 +98,20 @@ class Belt(Result):
         return padded[:-2], padded[2:]
 
     def _column(self, x: ArrayLike) -> Flags:
-        x, (first, last) = _checks.finite("x", x), self.edges[[0, -1]]
+        """Which parameters accept ``x``, once it is known that the grid can tell."""
+        x = _checks.finite("x", x)
+        first, last = self.edges[[0, -1]]
         message = f"x must lie within the belt, from {first:g} to {last:g}"
         advice = ". If x is possible, extend the parameters to values that give it"
         _checks.require((x >= first) & (x <= last), message, x, advice)
         cell = np.searchsorted(self.edges[1:-1], x)
-        if self.discrete:
-            _checks.require(
-                x == self.observations[cell], "x must be a possible count", x
-            )
-        for side, short in zip(
-            ("lower", "higher"), self.cut_short[:, cell], strict=True
-        ):
+        possible = not self.discrete or x == self.observations[cell]
+        _checks.require(possible, "x must be a possible count", x)
+        message = "x must have its limits on the grid"
+        for side, short in zip(("lower", "higher"), self.cut_short, strict=True):
             advice = f". Extend parameters to {side} values, or give their bounds"
-            _checks.require(~short, "x must have its limits on the grid", x, advice)
+            _checks.require(~short[cell], message, x, advice)
         return self.accepted.T[cell]
-
-
-def _defined(distribution: Callable, values: Floats) -> Flags:
-    _checks.require(callable(distribution), "distribution must be a function")
-    law = distribution(values[:, None])
-    _checks.require(
-        hasattr(law, "cdf"), "distribution must return a SciPy distribution"
-    )
-    return np.ravel(~np.isnan(law.cdf(0)))
 
 
 def _grid_and_reach(distribution: Callable, parameters: ArrayLike, bounds: Any) -> Ends:
@@ -135,13 +123,17 @@ def _grid_and_reach(distribution: Callable, parameters: ArrayLike, bounds: Any) 
         bounds = (0 if grid[0] == 0 else -np.inf, np.inf)
     if np.shape(bounds) != (2,) or not bounds[0] <= grid[0] < grid[-1] <= bounds[1]:
         raise ValueError(f"bounds must be a pair around the parameters: {bounds!r}")
-    defined = _defined(distribution, grid)
-    if defined.shape != grid.shape or not defined[1:-1].all() or defined.sum() < 2:
-        raise ValueError("distribution must be defined at each one of the parameters")
+
     # An end is a bound if the distribution stops there, as at a scale of 0.
     just_outside = grid[[0, -1]] + np.diff(grid)[[0, -1]] * [-1e-3, 1e-3]
-    goes_on = defined[[0, -1]] & _defined(distribution, just_outside.clip(*bounds))
-    return grid[defined], np.where(goes_on, bounds, grid[[0, -1]])
+    _checks.require(callable(distribution), "distribution must be a function")
+    law = distribution(np.r_[just_outside.clip(*bounds), grid][:, None])
+    if not hasattr(law, "cdf"):
+        raise ValueError("distribution must return a SciPy distribution")
+    goes_on, defined = np.split(~np.isnan(law.cdf(0)).ravel(), [2])
+    if defined.shape != grid.shape or not defined[1:-1].all() or defined.sum() < 2:
+        raise ValueError("distribution must be defined at each one of the parameters")
+    return grid[defined], np.where(goes_on & defined[[0, -1]], bounds, grid[[0, -1]])
 
 
 def _beyond(grid: Floats, end: int, bound: float) -> Floats:
@@ -181,8 +173,6 @@ def _accept(ordering: Any, rank: Any, cdf: Floats, alpha: float) -> Flags:
     if ordering in TAILS:
         left, right = TAILS[ordering]
         return (cdf[:, 1:] > alpha * left) & (1 - cdf[:, :-1] > alpha * right)
-    if not callable(ordering):
-        rank = np.round(rank, 10)  # so that rounding errors break no ties
     rank, probability = np.broadcast_arrays(rank, np.diff(cdf))
     _checks.require(~np.isnan(rank[ON_GRID]), "ordering must not return NaN")
     possible = rank > -np.inf  # far off the grid, no cell is
@@ -252,8 +242,6 @@ def neyman_belt(
     [(0.0, 0.88), (0.97, 1.2)]
     """
     level = _checks.level(confidence_level)
-    if not callable(ordering):
-        _checks.choice("ordering", ordering, ORDERINGS)
     grid, reach = _grid_and_reach(distribution, parameters, bounds)
     edges, discrete = _cells(distribution(grid[:, None]), 1 - level, cells)
     x = (edges[:-1] + edges[1:]) / 2
@@ -264,11 +252,16 @@ def neyman_belt(
         law = distribution(values)
         return law.logpmf(x) if discrete else law.logpdf(x)
 
-    rank = ordering(x, rows) if callable(ordering) else log_density(rows)
-    if ordering == "likelihood-ratio":  # the best fit to an x may lie off the grid
+    # Log densities are rounded, so that rounding errors break no ties.
+    if callable(ordering):
+        rank = ordering(x, rows)
+    elif _checks.choice("ordering", ordering, ORDERINGS) == "likelihood-ratio":
+        # The best fit may lie off the grid. An impossible x keeps a rank of -inf.
         parts = np.array_split(np.r_[below, grid, above][:, None], 10)
-        best = np.fmax.reduce([np.fmax.reduce(log_density(part)) for part in parts])
-        rank = rank - np.where(best > -np.inf, best, 0)
+        peaks = [np.fmax.reduce(log_density(part), initial=-1e300) for part in parts]
+        rank = np.round(log_density(rows) - np.max(peaks, axis=0), 10)
+    else:
+        rank = np.round(log_density(rows), 10)
     cdf = distribution(rows).cdf(x[:-1] if discrete else edges[1:-1])
     cdf = np.pad(cdf, [(0, 0), (1, 1)], constant_values=(0, 1))  # end cells take tails
     accepted = _accept(ordering, rank, cdf, 1 - level)

@@ -10,9 +10,8 @@ from lib import _checks
 from lib._labels import by_label
 from lib._results import Interval
 from lib._types import Ends, Floats, Numbers
-from lib.limits._count_tails import binomial_outside, covering_counts
 from lib.limits._feldman_cousins import binomial_limits
-from lib.limits._roots import crossing
+from lib.limits._numerics import binomial_outside, covering_counts, crossing
 
 __all__ = ["binomial_interval", "binomial_coverage"]
 
@@ -24,7 +23,6 @@ def _clopper_pearson(k: Floats, n: Floats, alpha: float) -> Ends:
     def too_few(p: Floats, k: Floats, n: Floats) -> Floats:
         return special.betaincc(k + 1, n - k, p) - alpha / 2
 
-    k, n = np.broadcast_arrays(k, n)
     low = np.array(special.betaincinv(k, n - k + 1, alpha / 2))
     high = np.array(special.betainccinv(k + 1, n - k, alpha / 2))
     # SciPy's inverses go astray for some counts, such as 1000 of very many.

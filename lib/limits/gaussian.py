@@ -1,6 +1,6 @@
 """Intervals for a Gaussian mean that cannot be negative, and their exact coverage.
 
-The private functions work in units of sigma, with ``alpha = 1 - confidence_level``.
+The private functions work in units of sigma.
 """
 
 import numpy as np
@@ -11,49 +11,34 @@ from lib import _checks
 from lib._labels import by_label
 from lib._results import Interval
 from lib._types import Ends, Floats, Numbers
-from lib.limits._roots import crossing, cut_at_zero
+from lib.limits._numerics import crossing, cut_at_zero
 
 __all__ = ["gaussian_interval", "gaussian_coverage"]
+METHODS = ("feldman-cousins", "central", "upper", "flip-flop")
 
 
-def _central(x: Floats, alpha: float) -> Ends:
-    return x + ndtri(alpha / 2), x - ndtri(alpha / 2)
+@np.errstate(all="ignore")  # at mu = 0 the lower edge is at -inf
+def _pvalue(mu: Floats, x: Floats) -> Floats:
+    """The probability of a likelihood ratio as low as that of x, in both tails."""
+    best = np.maximum(x, 0)
+    upper_edge = mu + np.sqrt((mu - best) * (mu + best - 2 * x))
+    lower_edge = np.where(x > 2 * mu, x - x**2 / (2 * mu), mu - np.abs(x - mu))
+    return ndtr(lower_edge - mu) + ndtr(mu - upper_edge)
 
 
-def _upper(x: Floats, alpha: float) -> Ends:
-    return np.zeros_like(x), x - ndtri(alpha)
-
-
-def _flip_flop(x: Floats, alpha: float) -> Ends:
-    return tuple(np.where(x < 3, _upper(np.maximum(x, 0), alpha), _central(x, alpha)))
-
-
-@np.errstate(all="ignore")  # at mu = 0 the other edge is at -inf
-def _feldman_cousins(x: Floats, alpha: float) -> Ends:
-    """At a limit, the tails beyond x and its equal in likelihood ratio hold alpha."""
-
-    def at_upper_edge(mu: Floats, x: Floats) -> Floats:
-        other_edge = x - x**2 / (2 * mu)
-        return ndtr(mu - x) + ndtr(other_edge - mu) - alpha
-
-    def at_lower_edge(mu: Floats, x: Floats) -> Floats:
-        other_edge = mu + np.sqrt(mu * (mu - 2 * x))
-        return ndtr(x - mu) + ndtr(mu - other_edge) - alpha
-
-    # Far from the boundary the interval is central. Near it, one end is to be found.
-    z = -ndtri(alpha / 2)
-    near = (x > 1e-100) & (x < 2 * z)
-    low = np.where(near, crossing(at_upper_edge, x / 2, 0.0, x), x - z)
-    high = np.where(x < 0, crossing(at_lower_edge, 0.0, z, x), x + z)
-    return low, high
-
-
-METHODS = {
-    "feldman-cousins": _feldman_cousins,
-    "central": _central,
-    "upper": _upper,
-    "flip-flop": _flip_flop,
-}
+def _limits(x: Floats, level: float, method: str) -> Ends:
+    """The two limits, not yet cut at zero."""
+    alpha = 1 - _checks.level(level)
+    if _checks.choice("method", method, METHODS) == "central":
+        return x + ndtri(alpha / 2), x - ndtri(alpha / 2)
+    if method == "upper":
+        return np.zeros_like(x), x - ndtri(alpha)
+    if method == "flip-flop":
+        upper = _limits(np.maximum(x, 0), level, "upper")
+        return tuple(np.where(x < 3, upper, _limits(x, level, "central")))
+    best = np.maximum(x, 0)  # Feldman-Cousins: no limit is 10 sigma from the best fit
+    ends = np.maximum([best - 10, best + 10], 0)
+    return tuple(crossing(lambda mu, x: _pvalue(mu, x) - alpha, best, ends, x))
 
 
 @by_label
@@ -98,10 +83,9 @@ def gaussian_interval(
     >>> print(f"{low:.4f} {high:.4f}")
     0.0000 1.1100
     """
-    alpha = 1 - _checks.level(confidence_level)
-    limits = METHODS[_checks.choice("method", method, METHODS)]
     x, sigma = _checks.finite("x", x), _checks.positive("sigma", sigma)
-    low, high = limits(x / sigma, alpha)
+    x, sigma = _checks.together(x=x, sigma=sigma)
+    low, high = _limits(x / sigma, confidence_level, method)
     return cut_at_zero(low * sigma, high * sigma)
 
 
@@ -140,12 +124,16 @@ def gaussian_coverage(
     >>> round(gaussian_coverage(2, confidence_level=0.9, method="flip-flop"), 4)
     0.85
     """
-    alpha = 1 - _checks.level(confidence_level)
-    limits = METHODS[_checks.choice("method", method, METHODS)]
     mu, sigma = _checks.non_negative("mu", mu), _checks.positive("sigma", sigma)
+    mu, sigma = _checks.together(mu=mu, sigma=sigma)
     # Beyond 50 sigma no method feels the boundary, and x - mu would only lose digits.
     mu = np.minimum(mu / sigma, 50)
-    # Both limits rise with x. A lower limit of 0 still holds a true value of 0.
-    first = crossing(lambda x, mu: mu - limits(x, alpha)[1], mu - 10, mu + 10, mu)
-    last = crossing(lambda x, mu: mu - limits(x, alpha)[0] + 1e-300, first, mu + 10, mu)
+
+    def excess(x: Floats, mu: Floats, lower: bool) -> Floats:
+        low, high = _limits(x, confidence_level, method)
+        return mu - np.where(lower, low - 1e-300, high)  # a lower limit of 0 holds 0
+
+    # Both limits rise with x, so the measurements that cover mu are one stretch.
+    first = crossing(excess, mu - 10, mu + 10, mu, False)
+    last = crossing(excess, first, mu + 10, mu, True)
     return ndtr(last - mu) - ndtr(first - mu)

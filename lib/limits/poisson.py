@@ -1,6 +1,5 @@
 """Limits on a signal counted over a known background, and their exact coverage."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -11,59 +10,59 @@ from lib import _checks
 from lib._labels import by_label
 from lib._results import Interval
 from lib._types import Ends, Floats, Numbers
-from lib.limits import _count_tails as tails
+from lib.limits import _numerics as numerics
 from lib.limits._feldman_cousins import poisson_limits
-from lib.limits._roots import crossing, cut_at_zero
 
 __all__ = ["poisson_interval", "poisson_coverage", "poisson_sensitivity"]
+METHODS = ("feldman-cousins", "central", "upper", "cls")
 
 
-def _upper(n: Floats, b: Floats, alpha: Numbers) -> Ends:
-    high = special.gammainccinv(n + 1, alpha) - b
-    return np.zeros_like(high), high
+def _upper(n: Floats, b: Floats, alpha: Numbers) -> Floats:
+    return special.gammainccinv(n + 1, alpha) - b
 
 
-def _central(n: Floats, b: Floats, alpha: float) -> Ends:
-    n, position = np.unique_inverse(n)  # counts repeat, and roots are slow
-    # SciPy's inverse of this tail loses digits far out.
-    low = crossing(lambda mu, n: tails.poisson_at_least(n, mu) - alpha / 2, n, 0.0, n)
-    return low[position] - b, special.gammainccinv(n + 1, alpha / 2)[position] - b
+def _lower(n: Floats, b: Floats, alpha: float) -> Floats:
+    def excess(mean: Floats, n: Floats) -> Floats:
+        return numerics.poisson_at_least(n, mean) - alpha
+
+    return numerics.crossing(excess, n, 0.0, n) - b  # gammaincinv loses digits far out
 
 
-def _tail_over_term(n: Floats, mean: Floats) -> Floats:
-    """P(count <= n) / P(count = n) for n far below the mean, by Gauss-Laguerre."""
+def _deep_tail(s: Numbers, n: Floats, b: Floats) -> Floats:
+    """P(count <= n | s + b) for n far below b, up to a factor without s.
+
+    It is the integral of (1 + t/b)**n exp(-t) from s up, here by Gauss-Laguerre.
+    """
     nodes, weights = special.roots_laguerre(12)
-    y = nodes / (mean - n)[..., None]
-    return np.exp(n[..., None] * (np.log1p(y) - y)) @ weights * mean / (mean - n)
+    t = s + np.outer(nodes, b / (b - n))
+    return (weights * np.exp(nodes)) @ np.exp(n * np.log1p(t / b) - t)
 
 
-def _cls(n: Floats, b: Floats, alpha: float) -> Ends:
+def _cls(n: Floats, b: Floats, alpha: float) -> Floats:
     """Solve P(count <= n | s + b) = alpha P(count <= n | b) for the signal s."""
 
-    def log_excess(s: Floats, n: Floats, b: Floats) -> Floats:
-        ratio = _tail_over_term(n, s + b) / _tail_over_term(n, b)
-        return n * np.log1p(s / b) - s + np.log(ratio / alpha)
+    def excess(s: Floats, n: Floats, b: Floats) -> Floats:
+        return _deep_tail(s, n, b) / _deep_tail(0, n, b) - alpha
 
-    n, b = np.broadcast_arrays(n, b)
-    background_only = tails.poisson_below(n + 1, b)
-    low, high = map(np.array, _upper(n, b, alpha * background_only))
+    background_only = special.pdtr(n, b)
+    high = np.array(_upper(n, b, alpha * background_only))
     deep = background_only < 1e-100  # both tails are about to underflow
     n, b = n[deep], b[deep]
-    high[deep] = crossing(log_excess, 0.0, -2 * np.log(alpha) * b / (b - n), n, b)
-    return low, high
+    high[deep] = numerics.crossing(excess, 0.0, -2 * np.log(alpha) * b / (b - n), n, b)
+    return high
 
 
-def _method(method: str, confidence_level: float, monotone: bool) -> Callable:
-    """The function from a count and a background to the two limits, not yet cut."""
-    unified = partial(poisson_limits, monotone=monotone)
-    known: dict[str, Callable] = {
-        "feldman-cousins": unified,
-        "central": _central,
-        "upper": _upper,
-        "cls": _cls,
-    }
-    limits = known[_checks.choice("method", method, known)]
-    return partial(limits, alpha=1 - _checks.level(confidence_level))
+def _limits(n: Floats, b: Floats, level: float, method: str, monotone: bool) -> Ends:
+    """The two limits, not yet cut at zero."""
+    alpha = 1 - _checks.level(level)
+    n, b = _checks.together(n=n, background=b)
+    if _checks.choice("method", method, METHODS) == "feldman-cousins":
+        return poisson_limits(n, b, alpha, monotone)
+    if method == "central":
+        return _lower(n, b, alpha / 2), _upper(n, b, alpha / 2)
+    if method == "upper":
+        return np.zeros_like(n), _upper(n, b, alpha)
+    return np.zeros_like(n), _cls(n, b, alpha)
 
 
 @by_label
@@ -111,10 +110,9 @@ def poisson_interval(
     >>> print(f"{low:.2f} {high:.2f}")
     0.00 1.08
     """
-    limits = _method(method, confidence_level, monotone)
     n = _checks.counts("n", n, _checks.MAX_COUNT)
     b = _checks.non_negative("background", background, _checks.MAX_COUNT)
-    return cut_at_zero(*limits(*_checks.together(n=n, background=b)))
+    return numerics.cut_at_zero(*_limits(n, b, confidence_level, method, monotone))
 
 
 @by_label
@@ -155,13 +153,13 @@ def poisson_coverage(
     >>> round(poisson_coverage(0.5, background=3, confidence_level=0.9), 4)
     0.9347
     """
-    limits = _method(method, confidence_level, monotone)
+    limits = partial(_limits, level=confidence_level, method=method, monotone=monotone)
     s = _checks.non_negative("signal", signal, _checks.MAX_COUNT)
     b = _checks.non_negative("background", background, _checks.MAX_COUNT)
-    mean = np.add(*_checks.together(signal=s, background=b))
-    top = tails.poisson_top(mean)
-    first, stop = tails.covering_counts(partial(limits, b=b), s, top, b.ndim == 0)
-    return 1 - tails.poisson_outside(first, stop, mean)
+    s, _ = _checks.together(signal=s, background=b)
+    top = numerics.poisson_top(s + b)
+    first, stop = numerics.covering_counts(partial(limits, b=b), s, top, b.ndim == 0)
+    return 1 - numerics.poisson_outside(first, stop, s, b)
 
 
 @by_label
@@ -203,6 +201,6 @@ def poisson_sensitivity(
     >>> round(poisson_sensitivity(3, confidence_level=0.9), 2)
     4.42
     """
-    limits = _method(method, confidence_level, monotone)
+    limits = partial(_limits, level=confidence_level, method=method, monotone=monotone)
     b = _checks.non_negative("background", background, 1e8)
-    return tails.poisson_average(lambda n, b: np.maximum(limits(n, b)[1], 0), b, b)
+    return numerics.poisson_average(lambda n, b: np.maximum(limits(n, b)[1], 0), b, b)

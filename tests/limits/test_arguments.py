@@ -73,7 +73,7 @@ def test_errors_name_the_argument(call, arguments):
         call(**arguments, method="exact")
     if len(arguments) > 1:
         ragged = {k: [v] * (2 + i) for i, (k, v) in enumerate(arguments.items())}
-        with pytest.raises(ValueError, match="shape"):
+        with pytest.raises(ValueError, match="the shapes of"):
             call(**ragged)
 
 
@@ -91,6 +91,7 @@ def test_errors_name_the_argument(call, arguments):
             "sums of weights, use lib.bootstrap",
         ),
         (lambda: lib.profile_coverage(1, background=1e4), "method='asymptotic'"),
+        (lambda: lib.profile_coverage([0, 1e9], background=1), "too many pairs"),
         (lambda: lib.poisson_interval(1e20), "n must be at most"),
         (lambda: lib.poisson_sensitivity(1e9), "background must be at most"),
         (lambda: lib.profile_interval(1, 1, ratio=0), "ratio must be positive"),

@@ -146,6 +146,13 @@ def test_feldman_cousins_at_ten_million_counts(n, b, level):
     assert low == 0 or not any(accepted(low - d) for d in (1e-3, 0.3, 1, 3))
 
 
+def test_feldman_cousins_at_the_highest_levels():
+    level = 1 - 1e-15
+    limit = lib.poisson_interval(0, confidence_level=level, monotone=False).high
+    options = {"confidence_level": level, "method": "feldman-cousins"}
+    assert limit == approx(1e9 * lib.binomial_interval(0, 1e9, **options).high)
+
+
 def test_binomial_feldman_cousins_tends_to_poisson():
     for level in 0.9, NEARLY_ONE:
         k, options = np.arange(30), {"confidence_level": level}
