@@ -11,7 +11,7 @@ from typing import Any
 
 from lib.files.errors import fault
 
-Rows = Iterator[list[str]]
+Rows = Iterator[tuple[int, list[str]]]  # each with its number in the file
 MAX_BYTES = 200_000_000
 UNCALCULATED = "\uffff"  # starts a formula that has no value; no cell can hold it
 
@@ -63,9 +63,8 @@ def _text_rows(text: str, delimiter: str) -> Rows:
     # Strict, because a quotation mark left open would swallow the rows after it.
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
-        for cells in reader:
-            row += 1
-            yield list(map(str.strip, cells))
+        for row, cells in enumerate(reader, 1):
+            yield row, list(map(str.strip, cells))
     except csv.Error:
         raise fault("quotes", row=row + 1) from None
 
@@ -87,8 +86,8 @@ def _workbook(raw: bytes) -> dict[str, Rows]:
     def rows(title: str) -> Rows:
         typed[title].reset_dimensions()  # some programs record too small a size
         saved[title].reset_dimensions()
-        for pair in zip(typed[title].rows, saved[title].rows, strict=True):
-            yield [_cell_text(*cell, stale) for cell in zip(*pair, strict=True)]
+        for row, pair in enumerate(zip(typed[title], saved[title], strict=True), 1):
+            yield row, [_cell_text(*cell, stale) for cell in zip(*pair, strict=True)]
 
     return {s.title: rows(s.title) for s in typed if s.sheet_state == "visible"}
 

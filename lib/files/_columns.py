@@ -3,13 +3,18 @@
 import re
 import tomllib
 import unicodedata
-from itertools import permutations
+from itertools import islice, product
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
-from lib.files.errors import fault
+from lib.files._cells import Rows
+from lib.files.errors import FileError, Notes, fault
 
+# Rows have their numbers in the file as labels, and columns their position and header.
+Table: TypeAlias = pd.DataFrame
+Given = dict[str, str | None]  # the header that the user gave for each role, if any
 KNOWN = tomllib.loads(Path(__file__).with_name("headers.toml").read_text("utf-8"))
 
 
@@ -26,7 +31,10 @@ def _set(text: str) -> set[str]:
     return set(words(text))
 
 
-FILLER, NO_COUNT = _set(KNOWN["filler"]), KNOWN["no_count"]
+NO_COUNT = KNOWN["no_count"]
+FILLER = _set(KNOWN["filler"])
+LETTER = r"[^\W\d]"
+ATTEMPTS = _set(KNOWN["attempts"])
 PAIRS = [
     [_set(f"{pair[role]} {KNOWN['any'][role]}") for role in ("successes", "trials")]
     for pair in KNOWN["pairs"]
@@ -34,13 +42,38 @@ PAIRS = [
 COUNTING = set().union(*(good | tried for good, tried in PAIRS)) - FILLER
 
 
-def called(header: list[str], role: str) -> list[int]:
-    """The positions of the headers that headers.toml lists under ``role``."""
-    names = _set(KNOWN[role])
-    return [i for i, cell in enumerate(header) if "".join(words(cell)) in names]
+def called(cells: Table, role: str) -> pd.Series:
+    """The first column that headers.toml lists under ``role``, or else empty cells."""
+    listed = _set(KNOWN[role])
+    found = (cells[i, title] for i, title in cells if "".join(words(title)) in listed)
+    return next(found, pd.Series("", cells.index, object))
 
 
-def named_columns(header: list[str], given: dict[str, str]) -> dict[str, int]:
+def find_header(
+    sheets: dict[str, Rows], sheet: str | None, given: Given, counts: bool, notes: Notes
+) -> tuple[Rows, list[str], dict[str, int]]:
+    """Of the first sheet with a header: its other rows, the header, and the columns."""
+    if sheet not in (None, *sheets):
+        raise fault("choice", keyword="sheet", allowed=[*sheets], value=sheet)
+    named = {role: str(text) for role, text in given.items() if text}
+    find = _count_columns if counts else _named_columns
+    tables, refusals = {}, {0: fault("empty")}
+    for title in sheets if sheet is None else [sheet]:
+        for _, cells in islice(sheets[title], 100):
+            try:
+                tables[title] = sheets[title], cells, find(cells, named)
+                break
+            except FileError as error:
+                labels = sum(bool(re.search(LETTER, cell)) for cell in cells)
+                refusals.setdefault(labels, error)
+    if not tables:
+        raise refusals[max(refusals)]  # of the row that looks most like a header
+    if len(tables) > 1:
+        notes.append(fault("sheets", titles=[*tables]))
+    return next(iter(tables.values()))
+
+
+def _named_columns(header: list[str], given: dict[str, str]) -> dict[str, int]:
     """The position of each header that the user has named."""
     found = {}
     for role, wanted in given.items():
@@ -54,60 +87,65 @@ def named_columns(header: list[str], given: dict[str, str]) -> dict[str, int]:
     return found
 
 
-def count_columns(header: list[str], given: dict[str, str]) -> dict[str, int]:
-    """As `named_columns`, completed with the one pair that belongs together."""
-    found = named_columns(header, given)
+def _count_columns(header: list[str], given: dict[str, str]) -> dict[str, int]:
+    """As `_named_columns`, completed with the one pair that belongs together."""
+    found = _named_columns(header, given)
     roles = {place: role for role, place in found.items() if role != "name"}
-    meanings = {i: _set(c) for i, c in enumerate(header) if not re.search(NO_COUNT, c)}
-    if scaled := [header[i] for i in roles if i not in meanings]:
+    terms = {i: _set(c) for i, c in enumerate(header) if not re.search(NO_COUNT, c)}
+    if scaled := [header[i] for i in roles if i not in terms]:
         raise fault("not_counts", header=scaled[0])
     if len(roles) == 2:
         return found
     # A named column in words that we do not know is taken on trust.
-    meanings |= {i: {role} for i, role in roles.items() if not meanings[i] & COUNTING}
-    counting = [i for i in meanings if meanings[i] & (COUNTING | FILLER)]
-    pairs = [
-        (k, n)
-        for k, n in permutations(counting, 2)
-        if (k, n) == (found.get("successes", k), found.get("trials", n))
-        and _belong_together(meanings[k], meanings[n])
-    ]
-    pairs = [(k, n) for k, n in pairs if "ft" in meanings[k]] or pairs
+    terms |= {i: {role} for i, role in roles.items() if not terms[i] & COUNTING}
+    pairs = [pair for pair in _pairs(terms, found) if found.get("name") not in pair]
+    pairs = [(k, n) for k, n in pairs if "ft" in terms[k]] or pairs
     if not pairs:
         raise fault("no_pair", headers=header)
     if len(pairs) > 1:
         raise fault("pairs", pairs=[(header[k], header[n]) for k, n in pairs])
     k, n = pairs[0]
-    if "successes" not in given and meanings[k] & _set(KNOWN["harm"]):
+    if "successes" not in given and terms[k] & _set(KNOWN["harm"]):
         raise fault("harm", header=header[k])
     return found | {"successes": k, "trials": n}
 
 
-def _belong_together(first: set[str], second: set[str]) -> bool:
-    """One has a word for success, the other for trials, and the rest is the same."""
-    return any(
-        first & good
-        and not first & _set("attempt attempts attempted forsøg")
-        and second & tried
-        and not second & good
-        and (first ^ second) <= good | tried | FILLER
-        for good, tried in PAIRS
-    )
+def _pairs(terms: dict[int, set[str]], found: dict[str, int]) -> list[tuple[int, int]]:
+    """One has a word for success, the other for trials, and the rest is the same.
+
+    A pair must take in the columns of counts that are already ``found``.
+    """
+    pairs = set()
+    for good, tried in PAIRS:
+        firsts = [i for i in terms if terms[i] & good and not terms[i] & ATTEMPTS]
+        seconds = [i for i in terms if terms[i] & tried and not terms[i] & good]
+        for k, n in product(firsts, seconds):
+            as_named = (k, n) == (found.get("successes", k), found.get("trials", n))
+            if as_named and (terms[k] ^ terms[n]) <= good | tried | FILLER:
+                pairs.add((k, n))
+    return sorted(pairs)
 
 
-def name_column(header: list[str], cells: pd.DataFrame) -> int:
-    """The one of ``cells``' columns that best tells the rows apart."""
-    sample = cells.head(10_000)
-    distinct = sample.where(sample != "").nunique()
+def find_names(cells: Table, places: dict[str, int]) -> pd.Series:
+    """The user's choice, or first and last names, or what best tells the rows apart."""
+    if "name" in places:
+        return cells.iloc[:, places["name"]]
+    free = cells.drop(columns=cells.columns[[*places.values()]])
+    if free.columns.empty:
+        raise fault("distinct", headers=[title for _, title in cells])
+    first, last = called(free, "first_name"), called(free, "last_name")
+    if first.name and last.name:
+        return (first + " " + last).str.strip().rename(first.name)
     tiers = [_set(line) for line in KNOWN["names"]]
 
-    def unlike_names(i: int) -> tuple[float, ...]:
-        key = "".join(words(header[i]))
-        stem = re.sub("(?<=.)(name|s?navn)$|^nameof", "", key)
+    def unlike_names(column: tuple[int, str]) -> tuple[float, ...]:
+        sample, key = cells[column].head(10_000), "".join(words(column[1]))
+        distinct = len(set(sample) - {""})
+        stem = re.sub(KNOWN["name_of"], "", key)
         tier = next((t for t, names in enumerate(tiers) if stem in names), 3.5)
         code = bool(re.search(KNOWN["code"], key))
-        numbers = tier == 3.5 and not sample[i].str.contains(r"[^\W\d]").any()
+        numbers = tier == 3.5 and not sample.str.contains(LETTER).any()
         # A text column beats a code, which beats other numbers. People have namesakes.
-        return not distinct[i], numbers, numbers != code, tier > 0, -distinct[i], tier
+        return not distinct, numbers, numbers != code, tier > 0, -distinct, tier
 
-    return min(cells.columns, key=unlike_names)
+    return cells[min(free.columns, key=unlike_names)]

@@ -44,6 +44,9 @@ class FileWarning(FileError, UserWarning):
     """
 
 
+Notes = list[FileError]  # doubts, to become warnings once the file has been read
+
+
 def fault(message: str, **values: object) -> FileError:
     """The error that has the name ``message`` in messages.toml."""
     texts = _MESSAGES[message]

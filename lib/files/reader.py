@@ -1,10 +1,17 @@
 """A table of names and numbers from a user's own file."""
 
 import os
+import sys
+import warnings
+from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
-from lib.files._reading import Reading
+from lib import _checks
+from lib.files import _cells, _columns, _numbers, _rows
+from lib.files._columns import Given, Table
+from lib.files.errors import FileError, FileWarning, Notes
 
 __all__ = ["read_counts", "read_table"]
 
@@ -66,8 +73,8 @@ def read_counts(
     {'name': 'Skole', 'successes': 'Bestod', 'trials': 'Elever'}
     """
     given = {"name": name, "successes": successes, "trials": trials}
-    reading = Reading(given, season, sheet, thousands, encoding, totals, counts=True)
-    return reading.read(path, other_columns)
+    options = _Options(given, season, sheet, thousands, encoding, totals, counts=True)
+    return _read(Path(path).expanduser(), options, other_columns)
 
 
 def read_table(
@@ -131,5 +138,76 @@ def read_table(
     if not columns:
         raise ValueError("name at least one column of numbers, as in mean='Grade'")
     given = {"name": name, **columns}
-    reading = Reading(given, season, sheet, thousands, encoding, totals, counts=False)
-    return reading.read(path, other_columns=True)
+    options = _Options(given, season, sheet, thousands, encoding, totals, counts=False)
+    return _read(Path(path).expanduser(), options, other_columns=True)
+
+
+class _Options(NamedTuple):
+    given: Given
+    season: str | int | None
+    sheet: str | None
+    thousands: str | None
+    encoding: str | None
+    totals: str | None
+    counts: bool
+
+
+def _read(file: Path, options: _Options, other_columns: bool) -> pd.DataFrame:
+    """The table, with errors, doubts and choices told under the name of the file."""
+    _checks.choice("thousands", options.thousands or ".", (".", ","))
+    _checks.choice("totals", options.totals or "keep", ("keep", "drop"))
+    notes: Notes = []
+    try:
+        table = _table(file, options, other_columns, notes)
+    except FileError as error:
+        raise FileError(*(f"{file.name}: {text}" for text in error.args)) from None
+    for note in notes:
+        texts = (f"{file.name}: {text}" for text in note.args)
+        warnings.warn(FileWarning(*texts), stacklevel=3)
+    used = table.attrs["columns"]
+    if any(not options.given[role] and used[role] != role for role in used):
+        keywords = ", ".join(f"{role}={text!r}" for role, text in used.items())
+        print(f"{file.name}: {keywords}", file=sys.stderr)
+    return table
+
+
+def _table(file: Path, options: _Options, other_columns: bool, notes: Notes) -> Table:
+    """From the file to cells, and on to numbers, units and the finished table."""
+    given, season, sheet, thousands, encoding, totals, counts = options
+    sheets, delimiter = _cells.sheets(file, encoding)
+    rows, header, places = _columns.find_header(sheets, sheet, given, counts, notes)
+    numeric = [places[role] for role in given if role != "name"]
+    cells = _rows.body(rows, header, numeric, delimiter, notes)
+    names = _columns.find_names(cells, places)
+    others = cells.drop(columns=[names.name, *cells.columns[numeric]])
+
+    keys = names.map(lambda name: " ".join(name.casefold().split()))
+    keys = _rows.in_season(keys, others, season)
+    texts = cells.iloc[:, numeric].loc[keys.index]
+    texts = texts if counts else texts.apply(_numbers.without_percent)
+    numbers = _numbers.parse(texts, delimiter, thousands, counts)
+    nameless = (keys == "") & numbers.notna().all(axis=1)
+    summaries = keys.index[keys.str.fullmatch(_rows.SUMMARY) | nameless]
+    _numbers.check(cells, names, numbers.drop(summaries), counts)
+
+    keys = _rows.with_ids(keys.drop(summaries), others)
+    keys = keys.drop(_rows.parts(names, keys, others, numbers))
+    keys = keys.drop(_rows.sums(names, numbers.loc[keys.index], totals))
+    notes += _rows.doubts(names, keys, numbers, summaries)
+
+    table = numbers.loc[keys.index].apply(_numbers.tidy)
+    table.insert(0, names.name, names)
+    table.attrs["columns"] = dict(zip(given, table.droplevel(0, axis=1), strict=True))
+    table.columns = list(given)
+    if other_columns:
+        _append(table, others.loc[keys.index], delimiter, thousands)
+    return table.reset_index(drop=True).infer_objects()
+
+
+def _append(table: Table, others: Table, delimiter: str, thousands: str | None) -> None:
+    """Add the other columns under their own headers, with _ after one that is taken."""
+    for (_, title), column in others.items():
+        if title or any(column):
+            while title in table:
+                title += "_"
+            table[title] = _numbers.if_numbers(column, delimiter, thousands)

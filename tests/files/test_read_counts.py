@@ -77,6 +77,7 @@ def test_ordinary_headers(read, header):
     [
         ("Team,Games,Player,Attempts,Made,Made %\nX,3,A,10,7,70", "A"),
         ("Nr,Hospital,Ward,Patients,Cured,Expected cured\n1,X,A,10,7,2", "A"),
+        ("Attempts,Player,Made\n10,A,7", "A"),
         (",Baker,Made,Attempts\n0,A,7,10", "A"),
         ("Player,FG,FGA,FT,FTA,FT%\nA,1,2,7,10,.7", "A"),
         ("Fornavn\tEfternavn\tMål\tSkud\nA\tB\t7\t10", "A B"),
@@ -321,6 +322,7 @@ def test_the_true_pair_is_found(read, text, options):
         ("School;Students;Took exam;Passed\nA;20;10;7", {}, "Students.*Took exam"),
         ("Player,3P,FTA\nA,7,10", {"successes": "3P"}, "'Player', '3P', 'FTA'"),
         ("Team,Wins,Shots\nA,7,10", {}, "belong together"),
+        ("Team,Wins,Games\nA,7,x", {"name": "Games"}, "belong together"),
         ("School,Pupils,Passed\n,n,%\nA,100,70", {}, "cell C2 holds '%'"),
         ("School,Pupils,Passed (%)\nA,100,70", {}, "belong together"),
         ("A,rate (%),n\nA,7,100", {"successes": "rate (%)"}, "not counts"),
@@ -373,6 +375,13 @@ def test_a_sum_under_another_name_needs_a_decision(read, rows):
     assert [row[0] for row in read(text, totals="keep")] == names
     units = [name for name in names if len(name) == 1]
     assert [row[0] for row in read(text, totals="drop")] == units
+
+
+def test_a_nameless_row_must_be_the_sum_of_the_units(read):
+    text = "Player,Tm,FT,FTA\nA,TOT,4,6\nA,X,1,2\nA,Y,3,4\nB,X,1,5\n,,5,11"
+    assert read(text) == [["A", 4, 6], ["B", 1, 5]]
+    with pytest.raises(FileError, match="row 6, column 'Player': the name is empty"):
+        read(text.replace("5,11", "5,12"))
 
 
 def test_the_zero_that_xlsxwriter_stores_is_no_value(read):
