@@ -6,6 +6,8 @@ from typing import Any, NamedTuple, dataclass_transform
 
 import numpy as np
 
+from lib._types import Flags, Numbers
+
 
 def plain(value: Any) -> Any:
     """A Python number in place of NumPy's."""
@@ -41,11 +43,11 @@ class Interval(NamedTuple):
     5.0
     """
 
-    low: Any
-    high: Any
+    low: Numbers
+    high: Numbers
 
     @property
-    def empty(self) -> Any:
+    def empty(self) -> Flags:
         """True where no allowed value is accepted. Both ends are then NaN."""
         return np.isnan(self.low)
 

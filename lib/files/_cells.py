@@ -59,7 +59,8 @@ def _decoded(raw: bytes, encoding: str | None) -> str:
 
 
 def _text_rows(text: str, delimiter: str) -> Rows:
-    lines, row = io.StringIO(text, newline=None), 0
+    lines = io.StringIO(text, newline=None)
+    row = 0
     # Strict, because a quotation mark left open would swallow the rows after it.
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:

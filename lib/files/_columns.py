@@ -139,7 +139,8 @@ def find_names(cells: Table, places: dict[str, int]) -> pd.Series:
     tiers = [_set(line) for line in KNOWN["names"]]
 
     def unlike_names(column: tuple[int, str]) -> tuple[float, ...]:
-        sample, key = cells[column].head(10_000), "".join(words(column[1]))
+        sample = cells[column].head(10_000)
+        key = "".join(words(column[1]))
         distinct = len(set(sample) - {""})
         stem = re.sub(KNOWN["name_of"], "", key)
         tier = next((t for t, names in enumerate(tiers) if stem in names), 3.5)

@@ -78,11 +78,13 @@ def check(cells: Table, names: pd.Series, numbers: Table, counts: bool) -> None:
     bad[names.name] = names.str.startswith(UNCALCULATED)
     if bad.any(axis=None):
         row, (i, header) = _first(bad)
-        text, cell = cells[i, header][row][:80], f"{get_column_letter(i + 1)}{row}"
+        text = cells[i, header][row][:80]
+        cell = f"{get_column_letter(i + 1)}{row}"
         kinds = {"": "empty_cell", UNCALCULATED: "formula"}
         kind = kinds.get(text[:1], "no_count" if counts else "no_number")
         text = text.lstrip(UNCALCULATED)
         raise fault(kind, row=row, header=header, cell=cell, text=text)
     if counts and (over := numbers.iloc[:, 0] > numbers.iloc[:, 1]).any():
-        row, headers = over.idxmax(), [header for _, header in numbers]
+        row = over.idxmax()
+        headers = [header for _, header in numbers]
         raise fault("too_many", row=row, pair=list(numbers.loc[row]), headers=headers)

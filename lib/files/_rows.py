@@ -87,24 +87,28 @@ def parts(names: pd.Series, keys: pd.Series, others: Table, numbers: Table) -> p
     return keys.index[is_part]
 
 
-def sums(names: pd.Series, numbers: Table, totals: str | None) -> pd.Index:
-    """The rows to leave out because they are the sum of others."""
+def sums(numbers: Table) -> pd.Index:
+    """The rows that are the sum of others."""
     units = numbers
     while (like_a_sum := _like_a_sum(units)).any():  # again, for totals of subtotals
         units = units[~like_a_sum]
-    found = names[numbers.index.difference(units.index)]
-    unsure = found[~found.str.contains(rf"(?i)\b(?:{TOTAL}|alle?)\b")]
+    return numbers.index.difference(units.index)
+
+
+def to_drop(sums: pd.Series, totals: str | None) -> pd.Index:
+    """Which sums to leave out. Unless its name says total, the user must decide."""
+    unsure = sums[~sums.str.contains(rf"(?i)\b(?:{TOTAL}|alle?)\b")]
     if totals is None and len(unsure):
         raise fault("like_a_sum", row=unsure.index[0], names=list(unsure)[:10])
-    return found.index.drop(unsure.index) if totals == "keep" else found.index
+    return sums.index.drop(unsure.index) if totals == "keep" else sums.index
 
 
-def doubts(names: pd.Series, keys: pd.Series, numbers: Table, left: pd.Index) -> Notes:
-    """Notes on summaries ``left`` out that do not add up, and on repeated names.
+def doubts(names: pd.Series, keys: pd.Series, summaries: Table, units: Table) -> Notes:
+    """Notes on summaries that are not the sum of the units, and on repeated names.
 
     A row without a name is a summary only if it adds up.
     """
-    odd = names[left[~_same(numbers.loc[left], numbers.loc[keys.index].sum())]]
+    odd = names[summaries.index[~_same(summaries, units.sum())]]
     if (odd == "").any():
         raise fault("no_name", row=odd.eq("").idxmax(), header=names.name[1])
     notes = [fault("summary", row=row, name=name) for row, name in odd.head().items()]

@@ -192,8 +192,10 @@ def _table(file: Path, options: _Options, other_columns: bool, notes: Notes) -> 
 
     keys = _rows.with_ids(keys.drop(summaries), others)
     keys = keys.drop(_rows.parts(names, keys, others, numbers))
-    keys = keys.drop(_rows.sums(names, numbers.loc[keys.index], totals))
-    notes += _rows.doubts(names, keys, numbers, summaries)
+    sums = _rows.sums(numbers.loc[keys.index])
+    units = numbers.loc[keys.index.drop(sums)]
+    keys = keys.drop(_rows.to_drop(names[sums], totals))
+    notes += _rows.doubts(names, keys, numbers.loc[summaries], units)
 
     table = numbers.loc[keys.index].apply(_numbers.tidy)
     table.insert(0, names.name, names)

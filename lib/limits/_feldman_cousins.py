@@ -48,7 +48,8 @@ def _overtaking_signal(m: Floats, n: Floats, b: Any = 0) -> Floats:
 
     The impossible count -1 overtakes at 0, where the range of signals ends.
     """
-    fewer, apart = np.clip(m, 0, n), np.maximum(np.abs(m - n), 1)
+    fewer = np.clip(m, 0, n)
+    apart = np.maximum(np.abs(m - n), 1)
     big, small = np.maximum(fewer + apart, b), np.maximum(fewer, b)
     gap = big - small
     mean = big * np.exp(-(xlog1py(fewer, -gap / big) + gap) / apart)

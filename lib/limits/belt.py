@@ -82,11 +82,58 @@ class Belt(Result):
 
     @by_label
     def interval(self, x: ArrayLike) -> Interval:
-        """The range of the parameters that accept ``x``; NaN if none does."""
+        """The range of the parameters that accept an observation.
+
+        Parameters
+        ----------
+        x : array_like
+            The observation, or several.
+
+        Returns
+        -------
+        Interval
+            Rounded outwards to the grid. It spans any gaps, and is NaN if it is empty.
+
+        Notes
+        -----
+        Taught in the chapter *Intervals that cover*.
+
+        Examples
+        --------
+        >>> from scipy import stats
+        >>> belt = neyman_belt(stats.norm, np.arange(0, 10, 0.5), ordering="central")
+        >>> belt.interval(5)
+        Interval(low=3.0, high=7.0)
+        """
         return _outer_ends(self._column(x), *self._neighbours())
 
     def pieces(self, x: float) -> list[Interval]:
-        """Every unbroken run of parameters that accept one ``x``, so that gaps show."""
+        """Every unbroken run of parameters that accept an observation, so gaps show.
+
+        Parameters
+        ----------
+        x : float
+            One observation.
+
+        Returns
+        -------
+        list of Interval
+            In rising order, each rounded outwards to the grid.
+
+        Notes
+        -----
+        Taught in the chapter *Counting experiments*.
+
+        Examples
+        --------
+        >>> from scipy import stats
+        >>> grid = np.linspace(0, 5, 501)
+        >>> belt = neyman_belt(
+        ...     lambda s: stats.poisson(s + 5), grid, confidence_level=0.9
+        ... )
+        >>> len(belt.pieces(1))
+        2
+        """
         rejected = ~self._column(_checks.single("x", x))
         runs = np.ma.clump_unmasked(np.ma.masked_array(self.parameters, rejected))
         low, high = self._neighbours()
@@ -151,8 +198,8 @@ def _cells(law: Any, alpha: float, cells: int) -> tuple[Floats, bool]:
     z = ndtri(np.clip(alpha / 1000, 1e-15, 1e-10))
     quantiles = quantile(ndtr(np.linspace(z, -z, 2 if discrete else 64)))
     columns = np.ptp(quantiles) + 1 if discrete else cells
-    size = (len(quantiles) + 2 * PROBES) * columns
-    _checks.finite("parameters times observations", size, _checks.MAX_VALUES / 2)
+    name = f"parameters times observations, with {2 * PROBES} rows beyond the grid,"
+    _checks.finite(name, (len(quantiles) + 2 * PROBES) * columns, most=5e7)
     if not discrete:
         return np.unique(np.quantile(quantiles, np.linspace(0, 1, cells + 1))), False
     whole_steps = (quantiles - quantiles.min()) % 1 == 0

@@ -34,7 +34,8 @@ def _clopper_pearson(k: Floats, n: Floats, alpha: float) -> Ends:
 
 def _wilson(k: Floats, n: Floats, alpha: float) -> Ends:
     z = -special.ndtri(alpha / 2)
-    centre, spread = k + z**2 / 2, z * np.sqrt(k * (n - k) / n + z**2 / 4)
+    centre = k + z**2 / 2
+    spread = z * np.sqrt(k * (n - k) / n + z**2 / 4)
     return (centre - spread) / (n + z**2), (centre + spread) / (n + z**2)
 
 

@@ -60,7 +60,8 @@ def _control_terms(means: Floats, alpha: float, needed: Flags) -> tuple:
 
     Each term has the number of its search, its count, and its chance at both means.
     """
-    least, z = means.min(axis=0), -ndtri(alpha * 1e-8)
+    least = means.min(axis=0)
+    z = -ndtri(alpha * 1e-8)
     first = np.floor(np.maximum(least - z * np.sqrt(least), 0))
     stride = 1 + np.sqrt(least) // 100  # above 10,000, neighbouring terms hardly differ
     sizes = needed * (numerics.poisson_top(means.max(axis=0), z) - first) / stride

@@ -86,7 +86,8 @@ class Statistic:
     """A function of one sample, with its ``estimate`` from the ``data``."""
 
     def __init__(self, function: Callable[..., Any], data: ArrayLike) -> None:
-        self.function, self.data = function, observations("data", data)
+        self.function = function
+        self.data = observations("data", data)
         value = function(self.data.copy())
         self.labels = value.index if isinstance(value, pd.Series) else None
         self.estimate = _checks.finite("the statistic", value).copy()
@@ -152,7 +153,8 @@ class Statistic:
         n = len(self.data)
         try:
             numbers = np.asarray(self.data, dtype=float)
-            ranked, half = np.argsort(numbers.reshape(n, -1)[:, 0]), np.arange(n) // 2
+            ranked = np.argsort(numbers.reshape(n, -1)[:, 0])
+            half = np.arange(n) // 2
             trial = np.array([np.arange(n), ranked[half], ranked[-1 - half]])
             together = self._of_batch(numbers[trial])
             apart = self.of_each(self.data.take(rows, axis=0) for rows in trial)

@@ -84,7 +84,8 @@ def jackknife(
             "alike to show the error. For a median or a quantile, use lib.bootstrap"
         )
     shift, spread = checked.bias_and_error(replicates)
-    bias, error = (n - 1) * shift, (n - 1) / n**0.5 * spread
+    bias = (n - 1) * shift
+    error = (n - 1) / n**0.5 * spread
     return JackknifeResult(checked.labelled(checked.estimate), bias, error, replicates)
 
 
@@ -170,7 +171,8 @@ def _fit_polynomials(x: Floats, y: Floats, max_degree: int, used: slice) -> tupl
     # Powers of x are too alike to fit with. Gram-Schmidt makes them orthonormal.
     basis = np.ones((max_degree + 1, len(x))) / np.sqrt(len(x[used]))
     for degree in range(1, max_degree + 1):
-        lower, new = basis[:degree], x * basis[degree - 1]
+        lower = basis[:degree]
+        new = x * basis[degree - 1]
         for _ in range(2):  # the second pass removes what rounding left
             new -= (lower[:, used] @ new[used]) @ lower
         basis[degree] = new / norm(new[used])

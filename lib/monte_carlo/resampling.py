@@ -76,6 +76,16 @@ class BootstrapResult(Result):
         Returns
         -------
         Interval
+
+        Notes
+        -----
+        Taught in the chapter *The bootstrap*.
+
+        Examples
+        --------
+        >>> result = bootstrap([1, 2, 4, 4, 4, 7, 9], np.median, rng=1)
+        >>> result.confidence_interval(confidence_level=0.9, method="basic")
+        Interval(low=1.0, high=6.0)
         """
         method = _checks.choice("method", method or self.method, METHODS)
         if method == "bca" and self.acceleration is None:
@@ -117,7 +127,8 @@ class DoubleBootstrapResult(Result):
 
 def _share_below(estimate: Floats, replicates: Floats) -> Floats:
     """The fraction of the replicates below the estimate. Ties count half."""
-    excess, tie = replicates - estimate, tie_tolerance(estimate, replicates)
+    excess = replicates - estimate
+    tie = tie_tolerance(estimate, replicates)
     return ((excess < -tie).sum(0) + (excess <= tie).sum(0)) / (2 * len(replicates))
 
 
@@ -141,7 +152,8 @@ def _interval(
 
     BCa needs the acceleration ``a``. A warning tells where the interval misleads.
     """
-    n, levels = len(replicates), levels.reshape(2, -1)
+    n = len(replicates)
+    levels = levels.reshape(2, -1)
     if method == "bca":
         z0 = ndtri(np.clip(_share_below(estimate, replicates), 1e-12, 1 - 1e-12))
         z = z0 + ndtri(levels)
@@ -185,7 +197,8 @@ def _defined(values: Floats, what: str = "") -> Floats:
 def _summarise(
     statistic: Statistic, values: Floats, level: float, method: str, a: Floats | None
 ) -> BootstrapResult:
-    estimate, replicates = statistic.estimate, _defined(values, "resamples")
+    estimate = statistic.estimate
+    replicates = _defined(values, "resamples")
     bias, error = statistic.bias_and_error(replicates)
     covariance = np.cov((replicates - estimate).T).reshape(2 * estimate.shape)
     if statistic.labels is not None:
@@ -200,7 +213,7 @@ def _summarise(
 
 def bootstrap(
     data: ArrayLike,
-    statistic: Callable,
+    statistic: Callable[..., ArrayLike],
     *,
     n_resamples: int = 9999,
     confidence_level: float = 0.95,
@@ -240,8 +253,7 @@ def bootstrap(
 
     References
     ----------
-    B. Efron, "Better bootstrap confidence intervals", Journal of the American
-    Statistical Association 82 (1987) 171.
+    B. Efron, J. Am. Stat. Assoc. 82, 171 (1987).
 
     Examples
     --------
@@ -251,10 +263,12 @@ def bootstrap(
     """
     confidence_level = _checks.level(confidence_level)
     _checks.choice("method", method, METHODS)
-    checked, rng = Statistic(statistic, data), np.random.default_rng(rng)
+    checked = Statistic(statistic, data)
+    rng = np.random.default_rng(rng)
     total, block_size = _plan(checked, n_resamples, "n_resamples")
     work = partial(checked.of_resamples, checked.data)
-    values, a = run_in_blocks(work, total, block_size, rng, executor), None
+    values = run_in_blocks(work, total, block_size, rng, executor)
+    a = None
     if method == "bca":
         n = len(checked.data)
         order = rng.permutation(n) if n > JACKKNIFE_GROUPS else np.arange(n)
@@ -279,8 +293,8 @@ def _require_own_rng(draw: Callable[[Generator], Floats], shared_out: bool) -> N
 
 def parametric_bootstrap(
     data: ArrayLike,
-    statistic: Callable,
-    simulate: Callable,
+    statistic: Callable[..., ArrayLike],
+    simulate: Callable[..., ArrayLike],
     *,
     n_resamples: int = 9999,
     confidence_level: float = 0.95,
@@ -366,14 +380,15 @@ def _two_levels(checked: Statistic, n_inner: int, size: int, rng: Generator) -> 
         if len(inner) > 1:
             value = checked.of_each([sample])[0]
             shift, spread = checked.bias_and_error(inner)
-            below, lost = _share_below(estimate, inner), 1 - len(inner) / n_inner
+            below = _share_below(estimate, inner)
+            lost = 1 - len(inner) / n_inner
             row[:] = np.broadcast_arrays(value, shift, spread, below, lost)
     return rows
 
 
 def double_bootstrap(
     data: ArrayLike,
-    statistic: Callable,
+    statistic: Callable[..., ArrayLike],
     *,
     n_resamples: int = 1999,
     n_inner: int = 499,
@@ -418,7 +433,8 @@ def double_bootstrap(
     >>> round(result.standard_error / result.single_standard_error, 2)  # √(10/9)
     1.05
     """
-    tails, checked = _tails(confidence_level), Statistic(statistic, data)
+    tails = _tails(confidence_level)
+    checked = Statistic(statistic, data)
     total, _ = _plan(checked, n_resamples, "n_resamples")
     work = partial(_two_levels, checked, _plan(checked, n_inner, "n_inner")[0])
     rows = _defined(run_in_blocks(work, total, 8, rng, executor), "resamples")
@@ -426,8 +442,10 @@ def double_bootstrap(
     if inner_lost.any():
         warn(f"{inner_lost.mean():.2%} of the inner resamples were undefined")
     b1, s1 = checked.bias_and_error(replicates)
-    b2, s2 = shift.mean(axis=0) - b1, np.sqrt(np.mean(spread**2, axis=0))
-    bias, error = 2 * b1 - b2, s1 * (s1 / np.where(s2 > 0, s2, np.inf))
+    b2 = shift.mean(axis=0) - b1
+    s2 = np.sqrt(np.mean(spread**2, axis=0))
+    bias = 2 * b1 - b2
+    error = s1 * (s1 / np.where(s2 > 0, s2, np.inf))
     levels = np.quantile(below, tails, axis=0)
     ends = _interval(checked.estimate, replicates, levels, "percentile")
     estimate, ends = checked.labelled(checked.estimate), checked.labelled(ends)

@@ -193,7 +193,8 @@ def transform_sample(
     (500, 2)
     """
     transform = inverse_cdf(pdf, bounds, peaks=peaks)
-    dimensions, rng = np.size(bounds) // 2, np.random.default_rng(rng)
+    dimensions = np.size(bounds) // 2
+    rng = np.random.default_rng(rng)
     sample = _empty_sample(size, dimensions)
     rows = sample.reshape(-1, dimensions)
     # In pieces, so that the sample is all the memory that is needed.
@@ -273,7 +274,8 @@ def _propose(
 
     ``highest`` is raised wherever the density is seen above it.
     """
-    n, tops = max(heights.size, CACHE), heights.ravel()
+    n = max(heights.size, CACHE)
+    tops = heights.ravel()
     box = rng.choice(tops.size, n, p=tops / tops.sum())
     places = np.unravel_index(box, heights.shape) + rng.random((len(ranges), n))
     points = ranges[:, 0] + np.ptp(ranges, axis=1) / heights.shape * places.T
@@ -329,8 +331,10 @@ def accept_reject(
     ((10000,), 0.5)
     """
     ranges, peaks = _region(bounds, peaks)
-    sample, rng = _empty_sample(size, len(ranges)), np.random.default_rng(rng)
-    rows, accepted, proposed = sample.reshape(-1, len(ranges)), 0, 0
+    sample = _empty_sample(size, len(ranges))
+    rng = np.random.default_rng(rng)
+    rows = sample.reshape(-1, len(ranges))
+    accepted, proposed = 0, 0
     highest = _scan(pdf, ranges, _box_counts(boxes, len(ranges)), peaks)
     heights = _first_heights(height, highest)
     with progress_bar(len(rows)) as progress:

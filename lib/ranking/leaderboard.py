@@ -173,7 +173,7 @@ def r_values(
 
     References
     ----------
-    Henderson and Newton (2016), J. R. Stat. Soc. B 78, 781-804.
+    N. C. Henderson and M. A. Newton, J. R. Stat. Soc. B 78, 781 (2016).
 
     Examples
     --------
@@ -196,7 +196,8 @@ def r_values(
     lengths = np.unique(np.round(k.size * special.expit(logits)).astype(int))
     shares = lengths / k.size
     cuts = quantile(beta_cdf, a, b, shares).clip(-690, 690)
-    r, last_lead = np.ones(pairs.size), np.full(pairs.size, -np.inf)
+    r = np.ones(pairs.size)
+    last_lead = np.full(pairs.size, -np.inf)
     for i, cut in enumerate(cuts):
         odds = beta_log_odds(a + bad, b + good, cut)  # of being among the best
         lead = odds - np.partition(odds[pair_of_unit], -lengths[i])[-lengths[i]]

@@ -140,7 +140,8 @@ def _climb(events: Floats, position: Floats, edge: float) -> Floats:
 
 def fit_position(events: Floats, edge: float) -> Floats:
     """The fit at the highest maximum in each sky."""
-    grid, n = search_grid(edge), events.shape[2]
+    grid = search_grid(edge)
+    n = events.shape[2]
     few = 2 * CACHE // (grid.size * max(grid.size, n))
     peaks = np.argwhere(in_pieces(lambda some: _starts(some, grid, edge), events, few))
     tops = in_pieces(

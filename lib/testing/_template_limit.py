@@ -49,7 +49,8 @@ def _sources(model: Model, data: Data, mu: float) -> Data:
     reach a deficit that the background alone would almost never give.
     """
     null, tested = model.asimov(data, 0), model.asimov(data, mu)
-    tilt, shift = np.log(tested.counts / null.counts), tested.measured - null.measured
+    tilt = np.log(tested.counts / null.counts)
+    shift = tested.measured - null.measured
     position, (mean, theta) = 0.0, null
     for _ in range(20):  # Newton steps. Any position is valid, so near is enough.
         slope = np.vdot(mean - data.counts, tilt) + np.vdot(theta, shift)
@@ -89,7 +90,8 @@ def toy_limits(model: Model, data: Data, alpha: float, run: Callable) -> Floats:
             log_weights = log_l[:2] - np.logaddexp.reduce(log_l)
             return np.column_stack([model.statistic(toys, mu), *log_weights])
 
-        toys, observed = run(work), model.statistic(data, mu)[0]
+        toys = run(work)
+        observed = model.statistic(data, mu)[0]
         parts = [toys, *np.array_split(toys, BATCHES)]
         log_cls = [_log_cls(part, observed) for part in parts]
         return np.asarray(ndtri_exp(np.minimum(log_cls, -1e-3)) - ndtri(alpha))

@@ -113,7 +113,8 @@ def wilks_pvalue(
     >>> round(wilks_pvalue(6.63), 3), round(wilks_pvalue(5.41, bounded=True), 3)
     (0.01, 0.01)
     """
-    u, dof = checked_statistic(statistic), _checks.whole("dof", dof)
+    u = checked_statistic(statistic)
+    dof = _checks.whole("dof", dof)
     if not bounded:
         return chdtrc(dof, u)
     at_boundary = chdtrc(dof - 1, u) if dof > 1 else u == 0

@@ -151,7 +151,8 @@ def gross_vitells(
     >>> 1e-5 < gross_vitells(25, maps).pvalue < 1e-3
     True
     """
-    u, maps = checked_statistic(statistic), _checked_maps(maps)
+    u = checked_statistic(statistic)
+    maps = _checked_maps(maps)
     levels = np.unique(_checks.positive("levels", levels))
     _checks.whole("the number of different levels", levels.size, least=maps.ndim - 1)
     _checks.require(levels < maps.max(), "levels must be exceeded in some map", levels)
@@ -160,8 +161,10 @@ def gross_vitells(
     excess = islands.T - wilks_pvalue(levels, bounded=True)
     design = _terms(levels) * [1, maps.ndim == 3]  # a scan has no n2
     constants = np.linalg.pinv(design) @ excess.T  # n1 and n2 from each map
-    mean, covariance = constants.mean(axis=1), np.cov(constants) / len(maps)
-    terms, local = _terms(u), wilks_pvalue(u, bounded=True)
+    mean = constants.mean(axis=1)
+    covariance = np.cov(constants) / len(maps)
+    terms = _terms(u)
+    local = wilks_pvalue(u, bounded=True)
     pvalue = np.where(u < levels.min(), 1, np.clip(local + terms @ mean, local, 1))
     error = np.sqrt(np.abs(np.vecdot(terms @ covariance, terms)))
     return GlobalPValue(pvalue, error, *mean)

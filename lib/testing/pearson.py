@@ -133,7 +133,8 @@ def chi_square(
         z = _decorrelated(residuals, _checks.finite("covariance", covariance))
     else:
         raise ValueError("give exactly one of sigma and covariance")
-    statistic, dof = np.vecdot(z, z), _dof(y.shape[-1], n_fitted)
+    statistic = np.vecdot(z, z)
+    dof = _dof(y.shape[-1], n_fitted)
     return ChiSquare(statistic, dof, chdtrc(dof, statistic))
 
 
@@ -245,6 +246,10 @@ def chi_square_counts(
     cannot repeat your fit, so sparse bins with ``n_fitted`` must be merged.
 
     Taught in the chapter *Goodness of fit*.
+
+    References
+    ----------
+    S. Baker and R. D. Cousins, Nucl. Instrum. Methods 221, 437 (1984).
 
     Examples
     --------

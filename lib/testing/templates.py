@@ -94,7 +94,7 @@ class TemplateSearch:
 
     References
     ----------
-    Cowan, Cranmer, Gross and Vitells (2011), Eur. Phys. J. C 71, 1554.
+    G. Cowan, K. Cranmer, E. Gross and O. Vitells, Eur. Phys. J. C 71, 1554 (2011).
 
     Examples
     --------
@@ -228,7 +228,7 @@ class TemplateSearch:
 
         References
         ----------
-        Read (2002), J. Phys. G 28, 2693.
+        A. L. Read, J. Phys. G 28, 2693 (2002).
 
         Examples
         --------
@@ -239,10 +239,8 @@ class TemplateSearch:
         level = _checks.level(confidence_level)
         _checks.require(level >= 0.5, "confidence_level must be at least 0.5", level)
         if method == "asymptotic":
-            limits, errors = (
-                asymptotic_limits(self._model, data, 1 - level),
-                np.zeros(6),
-            )
+            limits = asymptotic_limits(self._model, data, 1 - level)
+            errors = np.zeros(6)
         else:
             _checks.whole("n_toys", n_toys, least=1000, most=_checks.MAX_ROWS)
             run = self._runner(n_toys, rng, executor)
@@ -285,7 +283,8 @@ class TemplateSearch:
         """A function that does any work on ``n_toys`` toys, new ones at each call."""
         _, thetas, bins = self._model.slopes.shape
         size = max(32, 2**16 // (bins + thetas**2 // 4 + 8))  # toys fitted together
-        total, stream = _checks.n_toys(n_toys), np.random.default_rng(rng)
+        total = _checks.n_toys(n_toys)
+        stream = np.random.default_rng(rng)
         return lambda work: run_in_blocks(work, total, size, stream, executor)
 
     def _null_toys(self, truth: Data, run: Callable) -> Floats:

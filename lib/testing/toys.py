@@ -91,12 +91,17 @@ def toy_pvalue(
 
     Taught in the chapter *Is there a source?*
 
+    References
+    ----------
+    B. Phipson and G. K. Smyth, Stat. Appl. Genet. Mol. Biol. 9, 39 (2010).
+
     Examples
     --------
     >>> toy_pvalue(38.3, np.linspace(0, 10, 999)).pvalue
     0.001
     """
-    k, n = _count_above("observed", observed, _sorted(toys), ties=True), np.size(toys)
+    k = _count_above("observed", observed, _sorted(toys), ties=True)
+    n = np.size(toys)
     interval = binomial_interval(k, n, confidence_level=confidence_level)
     return ToyPValue((k + 1) / (n + 1), interval, k, n)
 
@@ -162,5 +167,6 @@ def toy_power(
     >>> toy_power(5.41, [0, 3.2, 5.41, 8.9, 14.0]).power
     0.4
     """
-    k, n = _count_above("critical", critical, _sorted(toys), ties=False), np.size(toys)
+    k = _count_above("critical", critical, _sorted(toys), ties=False)
+    n = np.size(toys)
     return ToyPower(k / n, binomial_interval(k, n, confidence_level=confidence_level))

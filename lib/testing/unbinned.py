@@ -82,6 +82,10 @@ def cramer_von_mises_limit(statistic: ArrayLike) -> Numbers:
     -----
     Taught in the chapter *Comparing distributions*.
 
+    References
+    ----------
+    T. W. Anderson and D. A. Darling, Ann. Math. Stat. 23, 193 (1952).
+
     Examples
     --------
     >>> cramer_von_mises_limit([0.347, 0.461, 0.743, 1.168]).round(3)

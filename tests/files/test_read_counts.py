@@ -384,6 +384,13 @@ def test_a_nameless_row_must_be_the_sum_of_the_units(read):
         read(text.replace("5,11", "5,12"))
 
 
+@pytest.mark.parametrize("name", ["Total", ""])
+def test_a_kept_subtotal_casts_no_doubt_on_the_grand_total(read, name):
+    rows = f"Nord,8,19 A,7,10 B,1,9 Syd,5,17 C,2,9 D,3,8 {name},13,36"
+    found = read(HEADER + rows.replace(" ", "\n"), totals="keep")
+    assert [row[0] for row in found] == ["Nord", "A", "B", "Syd", "C", "D"]
+
+
 def test_the_zero_that_xlsxwriter_stores_is_no_value(read):
     saved = io.BytesIO()
     with xlsxwriter.Workbook(saved) as book:
