@@ -1,5 +1,7 @@
-"""Checks of arguments. Each error names the argument and the offending value."""
+"""Checks of arguments, whose errors name the argument; and warnings."""
 
+import inspect
+import warnings
 from collections.abc import Collection
 
 import numpy as np
@@ -26,6 +28,14 @@ def require(
         where = f" at position {', '.join(map(str, first))}" if first else ""
         message += f", but got {np.broadcast_to(got, ok.shape)[first]:.12g}{where}"
     raise ValueError(message + advice)
+
+
+def warn(message: str | Warning, category: type[Warning] = UserWarning) -> None:
+    """Warn at the line of the user's own call, however deep in lib this is."""
+    frame, depth = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").startswith("lib."):
+        frame, depth = frame.f_back, depth + 1
+    warnings.warn(message, category, stacklevel=depth)
 
 
 def finite(name: str, values: ArrayLike, most: float = np.inf) -> Floats:

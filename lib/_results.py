@@ -63,6 +63,7 @@ class Result:
         dataclass(frozen=True, eq=False)(cls)
 
     def __post_init__(self) -> None:
+        # The fields are frozen, so they are set through vars.
         vars(self).update({name: plain(value) for name, value in vars(self).items()})
 
     def _repr_html_(self: Any) -> str:

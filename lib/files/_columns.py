@@ -143,10 +143,12 @@ def find_names(cells: Table, places: dict[str, int]) -> pd.Series:
         key = "".join(words(column[1]))
         distinct = len(set(sample) - {""})
         stem = re.sub(KNOWN["name_of"], "", key)
+        # A header in no tier comes just before the last, which is number 4.
         tier = next((t for t, names in enumerate(tiers) if stem in names), 3.5)
         code = bool(re.search(KNOWN["code"], key))
         numbers = tier == 3.5 and not sample.str.contains(LETTER).any()
-        # A text column beats a code, which beats other numbers. People have namesakes.
+        # Compared from the left, the smallest wins. Text beats a code, which beats
+        # other numbers. People have namesakes, so tier 0 need not be the most distinct.
         return not distinct, numbers, numbers != code, tier > 0, -distinct, tier
 
     return cells[min(free.columns, key=unlike_names)]

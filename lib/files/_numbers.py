@@ -12,13 +12,14 @@ from lib.files._columns import Table
 from lib.files.errors import FileError, fault
 
 USUAL_THOUSANDS = {",": ",", ";": "."}  # by the file's delimiter
-# Every mark for thousands becomes the one that Python reads, as in 1_200.
-PLAIN_MARKS = str.maketrans("−．，'’ \xa0\u2007\u2009\u202f\u3000", "-.," + 8 * "_")
+PLAIN_MARKS = str.maketrans("−．，_", "-.,?")  # 10_100 is a code, and no number
 NUMBER = re.compile(r"[-+]?(?=\.?\d)([1-9]\d?\d?(_\d{3})+|\d*)(\.\d*)?([eE][-+]?\d+)?")
 
 
 def _number(text: str, thousands: str) -> float:
-    plain = text.translate(PLAIN_MARKS).replace(thousands, "_").replace(",", ".")
+    # Every mark for thousands becomes the one that Python reads, as in 1_200.
+    grouped = re.sub(rf"[{thousands}\s'’]", "_", text.translate(PLAIN_MARKS))
+    plain = grouped.replace(",", ".")
     return float(plain) if NUMBER.fullmatch(plain) else np.nan
 
 
@@ -31,6 +32,7 @@ def parse(cells: Table, delimiter: str, thousands: str | None, counts: bool) -> 
         for text in texts[readings.max(axis=1) > readings.min(axis=1)]:
             # Go by the delimiter, if it makes 1.200 a count or 1,200 a measurement.
             mark = USUAL_THOUSANDS.get(delimiter, text[-4] if counts else "")
+            # text[-4] is the mark. If all end in .000, they may well be decimals.
             padded = all(other.endswith(text[-4] + "000") for other in texts)
             if not mark or (mark in text) != counts or (counts and padded):
                 row, (_, header) = _first(cells == text)
@@ -46,8 +48,9 @@ def _first(flags: Table) -> tuple[int, tuple[int, str]]:
 
 
 def without_percent(cells: pd.Series) -> pd.Series:
-    """12% as 12, unless the column also has numbers like 0.12."""
-    return cells.str.rstrip("% \xa0") if cells.str.endswith("%").all() else cells
+    """12% as 12, if every number in the column has the sign: 0.12 could be 12% too."""
+    all_percent = cells[cells != ""].str.endswith("%").all()
+    return cells.str.rstrip("% \xa0") if all_percent else cells
 
 
 def tidy(values: pd.Series) -> pd.Series:

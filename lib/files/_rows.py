@@ -133,6 +133,7 @@ def _like_a_sum(numbers: Table) -> np.ndarray:
     for step in 1, -1:
         rows, sizes, start = numbers[::step], size[::step], np.arange(size.size)
         running, reached = rows.cumsum().to_numpy(), sizes.cumsum()
+        # The place where the rows that follow a row first add up to its size.
         end = np.searchsorted(reached, reached + sizes).clip(max=size.size - 1)
         match = _same(rows, running[end] - running) & (sizes[end] < sizes)
         # Small counts add up by chance, so there the sums must take in most rows.

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import warnings
 from pathlib import Path
 from typing import NamedTuple
 
@@ -162,8 +161,7 @@ def _read(file: Path, options: _Options, other_columns: bool) -> pd.DataFrame:
     except FileError as error:
         raise FileError(*(f"{file.name}: {text}" for text in error.args)) from None
     for note in notes:
-        texts = (f"{file.name}: {text}" for text in note.args)
-        warnings.warn(FileWarning(*texts), stacklevel=3)
+        _checks.warn(FileWarning(*(f"{file.name}: {text}" for text in note.args)))
     used = table.attrs["columns"]
     if any(not options.given[role] and used[role] != role for role in used):
         keywords = ", ".join(f"{role}={text!r}" for role, text in used.items())
@@ -199,17 +197,20 @@ def _table(file: Path, options: _Options, other_columns: bool, notes: Notes) -> 
 
     table = numbers.loc[keys.index].apply(_numbers.tidy)
     table.insert(0, names.name, names)
-    table.attrs["columns"] = dict(zip(given, table.droplevel(0, axis=1), strict=True))
+    used = dict(zip(given, table.droplevel(0, axis=1), strict=True))
     table.columns = list(given)
     if other_columns:
-        _append(table, others.loc[keys.index], delimiter, thousands)
+        table = _joined(table, others.loc[keys.index], delimiter, thousands)
+    table.attrs["columns"] = used
     return table.reset_index(drop=True).infer_objects()
 
 
-def _append(table: Table, others: Table, delimiter: str, thousands: str | None) -> None:
-    """Add the other columns under their own headers, with _ after one that is taken."""
+def _joined(table: Table, others: Table, delimiter: str, marks: str | None) -> Table:
+    """With the other columns under their headers, and _ after one that is taken."""
+    columns = dict(table.items())
     for (_, title), column in others.items():
         if title or any(column):
-            while title in table:
+            while title in columns:
                 title += "_"
-            table[title] = _numbers.if_numbers(column, delimiter, thousands)
+            columns[title] = _numbers.if_numbers(column, delimiter, marks)
+    return Table(columns)

@@ -1,7 +1,7 @@
 """Feldman-Cousins limits for counts, without a grid.
 
 As the parameter moves away from its best fit, the neighbouring counts overtake the
-observed one in likelihood ratio, one by one and at points known in closed form. The
+observed one in likelihood ratio R, one by one and at points known in closed form. The
 observed count is accepted while those that have not overtaken it, itself included,
 hold more than ``alpha = 1 - confidence_level`` of the probability.
 """
@@ -46,6 +46,7 @@ class Family(NamedTuple):
 def _overtaking_signal(m: Floats, n: Floats, b: Any = 0) -> Floats:
     """The signal at which two Poisson counts have equal likelihood ratios.
 
+    This is R(m) = R(n) solved for s + b, where a count's best mean is max(count, b).
     The impossible count -1 overtakes at 0, where the range of signals ends.
     """
     fewer = np.clip(m, 0, n)
@@ -57,6 +58,7 @@ def _overtaking_signal(m: Floats, n: Floats, b: Any = 0) -> Floats:
 
 
 def _overtaking_rate(m: Floats, k: Floats, n: Floats) -> Floats:
+    # A binomial experiment is two Poisson counts with a fixed sum.
     successes, failures = _overtaking_signal(m, k), _overtaking_signal(n - m, n - k)
     return successes / (successes + failures)
 

@@ -187,6 +187,7 @@ def _beyond(grid: Floats, end: int, bound: float) -> Floats:
     """Parameter values from one end of the grid out towards, but not at, its bound."""
     distance = np.geomspace(np.diff(grid)[end] / 1000, 1e6 * np.ptp(grid), 10 * PROBES)
     room = bound - grid[end]
+    # About distance when that is small, and never as much as room.
     return grid[end] + np.sign(room) / (1 / distance + 1 / np.abs(room))
 
 
@@ -210,6 +211,7 @@ def _cells(law: Any, alpha: float, cells: int) -> tuple[Floats, bool]:
 @np.vectorize(signature="(n),(n),()->(n)")
 def _fill(rank: Floats, probability: Floats, alpha: float) -> Flags:
     """Take observations from the highest rank down, equal ones together, until full."""
+    # That is, keep x if it and all lower ranks together hold more than alpha.
     order = np.argsort(rank)
     no_higher = np.searchsorted(rank[order], rank, side="right")
     return np.cumsum(probability[order])[no_higher - 1] > alpha
@@ -217,7 +219,7 @@ def _fill(rank: Floats, probability: Floats, alpha: float) -> Flags:
 
 def _accept(ordering: Any, rank: Any, cdf: Floats, alpha: float) -> Flags:
     """The cells that each row takes, given its cdf at their edges."""
-    if ordering in TAILS:
+    if not callable(ordering) and ordering in TAILS:
         left, right = TAILS[ordering]
         return (cdf[:, 1:] > alpha * left) & (1 - cdf[:, :-1] > alpha * right)
     rank, probability = np.broadcast_arrays(rank, np.diff(cdf))
@@ -315,4 +317,5 @@ def neyman_belt(
 
     tables = np.diff(cdf[ON_GRID]), accepted[ON_GRID]
     cut_short = _cut_short(accepted, grid, reach)
-    return Belt(level, grid, x, discrete, edges, *tables, tuple(reach), cut_short)
+    ends = tuple(reach.tolist())
+    return Belt(level, grid, x, discrete, edges, *tables, ends, cut_short)

@@ -21,6 +21,7 @@ METHODS = ("feldman-cousins", "central", "upper", "flip-flop")
 def _pvalue(mu: Floats, x: Floats) -> Floats:
     """The probability of a likelihood ratio as low as that of x, in both tails."""
     best = np.maximum(x, 0)
+    # The two measurements whose R equals that of x. One of them is x itself.
     upper_edge = mu + np.sqrt((mu - best) * (mu + best - 2 * x))
     lower_edge = np.where(x > 2 * mu, x - x**2 / (2 * mu), mu - np.abs(x - mu))
     return ndtr(lower_edge - mu) + ndtr(mu - upper_edge)
@@ -36,9 +37,13 @@ def _limits(x: Floats, level: float, method: str) -> Ends:
     if method == "flip-flop":
         upper = _limits(np.maximum(x, 0), level, "upper")
         return tuple(np.where(x < 3, upper, _limits(x, level, "central")))
-    best = np.maximum(x, 0)  # Feldman-Cousins: no limit is 10 sigma from the best fit
-    ends = np.maximum([best - 10, best + 10], 0)
-    return tuple(crossing(lambda mu, x: _pvalue(mu, x) - alpha, best, ends, x))
+    # Feldman-Cousins is central, until the interval is as near to 0 as half its length.
+    limits = np.array(_limits(x, level, "central"))
+    near = x < -2 * ndtri(alpha / 2)
+    best = np.maximum(x[near], 0)
+    ends = np.maximum([best - 10, best + 10], 0)  # no limit is as far as 10 sigma
+    limits[:, near] = crossing(lambda *a: _pvalue(*a) - alpha, best, ends, x[near])
+    return tuple(limits)
 
 
 @by_label

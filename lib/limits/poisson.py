@@ -25,7 +25,9 @@ def _lower(n: Floats, b: Floats, alpha: float) -> Floats:
     def excess(mean: Floats, n: Floats) -> Floats:
         return numerics.poisson_at_least(n, mean) - alpha
 
-    return numerics.crossing(excess, n, 0.0, n) - b  # gammaincinv loses digits far out
+    n, position = np.unique_inverse(n)  # counts repeat, and roots are slow
+    mean = numerics.crossing(excess, n, 0.0, n)  # gammaincinv loses digits far out
+    return mean[position] - b
 
 
 def _deep_tail(s: Numbers, n: Floats, b: Floats) -> Floats:

@@ -1,9 +1,9 @@
 """Limits on a signal whose background is itself measured, by profile likelihood.
 
 The signal region counts n ~ Poisson(s + b), and a control region without signal
-counts m ~ Poisson(ratio * b). The construction accepts a signal s if the pairs (n, m)
-that fit it no better than the observed pair hold more than ``alpha`` of the
-probability, with b at its best value for that s.
+counts m ~ Poisson(ratio * b). The ratio is the chapter's τ. The construction accepts a
+signal s if the pairs (n, m) that fit it no better than the observed pair hold more than
+``alpha`` of the probability, with b at its best value for that s.
 """
 
 import numpy as np
@@ -23,11 +23,11 @@ PRECISION = 1e-6  # of a limit, as a share of the range searched
 
 
 def _best_background(s: Floats, n: Floats, m: Floats, ratio: Floats) -> Floats:
-    """The root of b**2 - 2 half b = product, in a form that has no cancellation."""
-    half = ((n + m) / (1 + ratio) - s) / 2
+    """b = h + sqrt(h**2 + product), in a form that has no cancellation."""
+    h = ((n + m) / (1 + ratio) - s) / 2
     product = m * s / (1 + ratio) + 1e-300  # so that b is never quite 0
-    larger = np.abs(half) + np.sqrt(half**2 + product)
-    return np.maximum(2 * half, 0) + product / larger
+    larger = np.abs(h) + np.sqrt(h**2 + product)
+    return np.maximum(2 * h, 0) + product / larger
 
 
 def _statistic(s: Floats, n: Floats, m: Floats, ratio: Floats) -> Floats:
@@ -114,7 +114,8 @@ def _construction_limits(
             allowed = np.abs(step) * np.where(bound <= alpha, 2, 0.5)
         return outer
 
-    # A Poisson count passes -2 ln(alpha / 2) with a probability below alpha (Chernoff).
+    # With b known, the statistic passes -2 ln(alpha / 2) with a probability below alpha
+    # (Chernoff's bound). Starting one further out leaves a margin for the fitted b.
     outer = _threshold_limits(n, m, ratio, 1 - 2 * np.log(alpha / 2))
     return numerics.in_batches(walk_in, 500, outer, n, m, ratio)
 

@@ -1,9 +1,8 @@
 """A user's data and statistic, and the warnings that its replicates may call for."""
 
-import inspect
-import warnings
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -26,12 +25,7 @@ class ResamplingWarning(UserWarning):
     """
 
 
-def warn(message: str) -> None:
-    """Warn at the line of the user's own call."""
-    frame, depth = inspect.currentframe(), 1
-    while frame and frame.f_globals.get("__package__") == __package__:
-        frame, depth = frame.f_back, depth + 1
-    warnings.warn(message, ResamplingWarning, stacklevel=depth)
+warn = partial(_checks.warn, category=ResamplingWarning)
 
 
 def tie_tolerance(estimate: Floats, replicates: Floats) -> Floats:

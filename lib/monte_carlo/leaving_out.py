@@ -85,7 +85,7 @@ def jackknife(
         )
     shift, spread = checked.bias_and_error(replicates)
     bias = (n - 1) * shift
-    error = (n - 1) / n**0.5 * spread
+    error = (n - 1) / n**0.5 * spread  # sqrt((n - 1)/n * the sum of squares)
     return JackknifeResult(checked.labelled(checked.estimate), bias, error, replicates)
 
 
@@ -159,7 +159,8 @@ def leave_one_out(
         _checks.require(callable(model), "fit must return a function that predicts y")
         return np.asarray(model(xs.take([i], axis=0)), dtype=float).item()
 
-    found = map_blocks(np.vectorize(predict, [float]), n, 1 + n // 16, executor)
+    size = 1 + n // 16
+    found = map_blocks(lambda rows: np.array([*map(predict, rows)]), n, size, executor)
     predictions = labelled(_checks.finite("predictions", found), labels)
     residuals = truth - predictions
     return LeaveOneOutResult(np.mean(residuals**2), predictions, residuals)
@@ -222,4 +223,4 @@ def polynomial_loocv(x: ArrayLike, y: ArrayLike, max_degree: int) -> Floats:
     for i in np.flatnonzero(leverage[-1] > 0.99):
         i_first = np.roll(x, -i), np.roll(y, -i)
         left_out[:, i] = _fit_polynomials(*i_first, degree, slice(1, None))[0][:, 0]
-    return np.fmin(np.mean(left_out**2, axis=1), np.inf)
+    return np.fmin(np.mean(left_out**2, axis=1), np.inf)  # NaN from overflow as inf

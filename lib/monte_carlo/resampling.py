@@ -423,9 +423,9 @@ def double_bootstrap(
 
     Notes
     -----
-    With bias b₁ and error s₁ at the first level, and b₂ and s₂ on average at the
-    second, the bias is 2b₁ − b₂ and the error s₁²/s₂. Taught in the chapter
-    *The bootstrap*.
+    With bias b₁ and error s₁ at the first level, and the mean bias b₂ and mean variance
+    s₂² at the second, the bias is 2b₁ − b₂ and the error s₁²/s₂. Taught in
+    the chapter *The bootstrap*.
 
     Examples
     --------
@@ -446,6 +446,7 @@ def double_bootstrap(
     s2 = np.sqrt(np.mean(spread**2, axis=0))
     bias = 2 * b1 - b2
     error = s1 * (s1 / np.where(s2 > 0, s2, np.inf))
+    # The levels at which the inner intervals hold the estimate as often as asked.
     levels = np.quantile(below, tails, axis=0)
     ends = _interval(checked.estimate, replicates, levels, "percentile")
     estimate, ends = checked.labelled(checked.estimate), checked.labelled(ends)

@@ -66,6 +66,7 @@ def _cdf(masses: Floats) -> Floats:
 def _regrid(edges: Floats, masses: Floats) -> Floats:
     """New edges: a third follow the mass, a third its tails, and a third are even."""
     widths = np.diff(edges)
+    # The fourth root flattens the density, which gives cells to the tails.
     shares = _cdf(np.array([masses, masses**0.25 * widths**0.75, widths]))
     return np.interp(np.linspace(0, 1, len(edges)), shares.mean(axis=0), edges)
 

@@ -217,8 +217,11 @@ class BetaPrior(Result):
         -2.444334565
         """
         k, n, a, b, mean, labels = self._beside(successes, trials)
+        rest = 1 - mean if self.is_point else b / (a + b)  # with all its digits
+        # The rising power a(a + 1)...(a + k - 1) is a**k * exp(log_rising(a, k)).
+        # The plain powers make the binomial law, and the rest is the rate's spread.
         ways = -np.log1p(n) - special.betaln(k + 1, n - k + 1)
-        binomial = special.xlogy(k, mean) + special.xlog1py(n - k, -mean)
+        binomial = special.xlogy(k, mean) + special.xlogy(n - k, rest)
         spread = log_rising(a, k) + log_rising(b, n - k) - log_rising(a + b, n)
         return labelled(ways + binomial + spread, labels)
 

@@ -1,7 +1,5 @@
 """Empirical Bayes: learning the prior from all the units together."""
 
-import warnings
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq
@@ -54,17 +52,17 @@ class Likelihood:
         tries = log_rising(size, self.tries.values) @ self.tries.counts
         return binomial + hits + misses - tries
 
-    def pulls(self, mean: float, size: float) -> tuple[Floats, Floats]:
+    def slope_terms(self, mean: float, size: float) -> tuple[Floats, Floats]:
         """What the hits add to the slope in ln a, and the misses to that in ln b."""
         up = rising_slope(mean * size, self.hits.values) @ self.hits.counts
         down = rising_slope((1 - mean) * size, self.misses.values) @ self.misses.counts
         return up, down
 
     def best_mean(self, size: float) -> float:
-        """The mean with the highest likelihood at this size."""
+        """The likeliest mean at this size. There, a/(a + b) = up/(up + down)."""
 
         def excess(mean: float) -> Floats:
-            up, down = self.pulls(mean, size)
+            up, down = self.slope_terms(mean, size)
             return np.minimum(up / (up + down), 1 - 1e-16) - mean
 
         return brentq(excess, 1e-30, 1 - 1e-16, xtol=1e-30)
@@ -73,7 +71,7 @@ class Likelihood:
         """The slope of ln L in ln(a + b), with the mean at its best."""
         size = np.exp(log_size)
         total = rising_slope(size, self.tries.values) @ self.tries.counts
-        return float(sum(self.pulls(self.best_mean(size), size)) - total)
+        return float(sum(self.slope_terms(self.best_mean(size), size)) - total)
 
     def maximum(self) -> tuple[float, float]:
         """The mean and the size with the highest likelihood."""
@@ -137,7 +135,7 @@ def fit_prior(
     else:
         mean, size = _match_moments(k[n > 0] / n[n > 0])
     if np.isinf(size):
-        warnings.warn(NO_SPREAD, stacklevel=3)
+        _checks.warn(NO_SPREAD)
         return BetaPrior(np.inf, np.inf, mean=mean)
     return BetaPrior(mean * size, (1 - mean) * size)
 
@@ -149,5 +147,5 @@ def given_or_fitted(prior: BetaPrior | None, k: Floats, n: Floats) -> BetaPrior:
     if not isinstance(prior, BetaPrior) or np.ndim(prior.a):
         raise ValueError(f"prior must be a single BetaPrior(a, b), but got {prior!r}")
     if prior.is_point:
-        warnings.warn(NO_SPREAD, stacklevel=3)
+        _checks.warn(NO_SPREAD)
     return prior

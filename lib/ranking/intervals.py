@@ -143,6 +143,7 @@ def plausible_priors(likelihood: Likelihood) -> tuple[Floats, Floats, Floats]:
     low, high = -12, np.log(likelihood.total) + 12
     while high - low >= 0.05:  # zoom in on the log sizes that have weight
         log_sizes = np.linspace(low, high, 12)
+        # The log weight of each size, with the mean at its best.
         heights = [_row(likelihood, x, np.zeros(1))[2, 0] for x in log_sizes]
         kept = np.flatnonzero(heights > np.max(heights) - NEGLIGIBLE)
         low, high = log_sizes.take([kept[0] - 1, kept[-1] + 1], mode="clip")
@@ -163,10 +164,12 @@ def _row(likelihood: Likelihood, log_size: float, steps: Floats) -> Floats:
     size = np.exp(log_size)
     best = logit(likelihood.best_mean(size))
     near = expit(best + 0.1)  # the slope there gives the standard error of the logit
-    up, down = likelihood.pulls(near, size)
+    up, down = likelihood.slope_terms(near, size)
     error = np.sqrt(0.1 / (near * down - (1 - near) * up))
     means = expit(best + error * steps).clip(max=1 - 1e-16)
     a, b = size * means, size * (1 - means)
-    hyperprior = size**-2.5 * a * b  # a·b turns a density in (a, b) into the grid's
+    # The prior of a and b themselves. The factor a·b is there because the grid is even
+    # in ln(a + b) and in the logit of the mean, not in a and b.
+    hyperprior = size**-2.5 * a * b
     fit = np.array([likelihood.log(mean, size) for mean in means])
     return np.array([a, b, fit + np.log(hyperprior * error)])

@@ -1,9 +1,9 @@
-"""Fits of the mixture (1 - s) f_B + s f_S, to many skies at once.
+"""Fits of the mixture (1 - w) f_B + w f_S, to many skies at once.
 
 Lengths are in units of the source's width, and the field reaches from -edge to edge.
 ``events`` has shape (skies, 2, n), so that each coordinate lies together in memory.
-With r = f_S/f_B at each event, -2 ln(lambda) is the maximum of 2 sum ln(1 - s + s r).
-A fit is a row of (-2 ln(lambda), s, x, y).
+With r = f_S/f_B at each event, -2 ln(lambda) is the maximum of 2 sum ln(1 - w + w r).
+A fit is a row of (-2 ln(lambda), w, x, y).
 """
 
 import numpy as np
@@ -20,23 +20,23 @@ def _inside(centre: Floats, edge: float) -> Floats:
 
 
 def _best_fraction(ratio: Floats) -> Floats:
-    """The best s for each row of r, where the likelihood rises from s = 0.
+    """The best w for each row of r, where the likelihood rises from w = 0.
 
-    At the best s, the mean of r/(1 - s + s r) is 1. One over that mean is concave, so
+    At the best w, the mean of r/(1 - w + w r) is 1. One over that mean is concave, so
     Newton's steps on it rise from 0 to the root, and never overshoot. The slope and
     curvature of ln L give both the mean and its derivative.
     """
     n, excess = ratio.shape[1], ratio - 1
     moving = np.einsum("ij->i", 1 / ratio) > n  # or else all events are signal
-    s = np.where(moving, 0.0, 1.0)
+    w = np.where(moving, 0.0, 1.0)
     while moving.any():
-        terms = excess / (1 + s[:, None] * excess)
+        terms = excess / (1 + w[:, None] * excess)
         slope, curvature = np.einsum("ij->i", terms), np.vecdot(terms, terms)
-        mean = 1 + (1 - s) * slope / n
-        step = moving * mean * slope * (1 - s) / (slope + (1 - s) * curvature)
-        s += step
-        moving = step > 0.005 * s * (1 - s) + 1e-15  # each step squares the error
-    return s
+        mean = 1 + (1 - w) * slope / n
+        step = moving * mean * slope * (1 - w) / (slope + (1 - w) * curvature)
+        w += step
+        moving = step > 0.005 * w * (1 - w) + 1e-15  # each step squares the error
+    return w
 
 
 def fit_at(events: Floats, position: Floats, edge: float) -> tuple[Floats, Floats]:
@@ -47,10 +47,10 @@ def fit_at(events: Floats, position: Floats, edge: float) -> tuple[Floats, Float
     ratio = peak * np.exp(-0.5 * np.einsum("ijk,ijk->ik", offset, offset).clip(0, 300))
     fits = np.zeros((len(ratio), 4))
     fits[:, 2:] = position
-    rising = np.einsum("ij->i", ratio) > ratio.shape[1]  # or else s is 0
+    rising = np.einsum("ij->i", ratio) > ratio.shape[1]  # or else w is 0
     r = ratio[rising]
-    fits[rising, 1] = s = _best_fraction(r)
-    fits[rising, 0] = 2 * np.log1p(s[:, None] * (r - 1)).sum(axis=1).clip(0)
+    fits[rising, 1] = w = _best_fraction(r)
+    fits[rising, 0] = 2 * np.log1p(w[:, None] * (r - 1)).sum(axis=1).clip(0)
     return fits, ratio
 
 
@@ -81,7 +81,7 @@ def _rough_map(events: Floats, grid: Floats, edge: float) -> Floats:
     k, p = first**2 / second, first / second
     rest, expected = np.maximum(n - k, 1e-9), np.maximum(n - n * p, 1e-9)
     estimate = 2 * (k * np.log(first / n) + rest * np.log(rest / expected))
-    return np.where(first > n, estimate, first - n)  # in a deficit, the slope at s = 0
+    return np.where(first > n, estimate, first - n)  # in a deficit, the slope at w = 0
 
 
 def _starts(events: Floats, grid: Floats, edge: float) -> Flags:
@@ -100,20 +100,21 @@ def _starts(events: Floats, grid: Floats, edge: float) -> Flags:
 def _fit_and_step(events: Floats, position: Floats, edge: float) -> tuple[Floats, ...]:
     """The fit at each position, Newton's step from there, and the gain it promises."""
     fits, ratio = fit_at(events, position, edge)
-    s = fits[:, 1:2]
+    w = fits[:, 1:2]
     # The mean and variance of the source's events, once the field has cut it off.
     gaps = np.stack([edge + position, edge - position])
     left, right = np.exp(-0.5 * gaps**2) / _inside(position, edge)
     mean = position + left - right
     variance = 1 - (edge + mean) * left - (edge - mean) * right
 
-    signal = s * ratio
-    p = signal / (1 - s + signal)  # the chance that an event is the source's
+    signal = w * ratio
+    p = signal / (1 - w + signal)  # the chance that an event is the source's
+    # The slope and curvature of ln L in (x, y). The coupling allows for refitting w.
     offset = events - mean[:, :, None]
     slope = np.vecdot(offset, p[:, None])
     weighted = offset * (p * (1 - p))[:, None]
-    coupling = weighted.sum(axis=2) / np.sqrt(np.vecdot(p - s, p - s) + 1e-300)[:, None]
-    curvature = np.eye(2) * (variance * s * events.shape[2])[:, None]
+    coupling = weighted.sum(axis=2) / np.sqrt(np.vecdot(p - w, p - w) + 1e-300)[:, None]
+    curvature = np.eye(2) * (variance * w * events.shape[2])[:, None]
     curvature -= weighted @ offset.mT + coupling[:, None] * coupling[:, :, None]
 
     free = (np.abs(position) < edge) | (slope * position < 0)  # not pushing at an edge

@@ -1,5 +1,6 @@
 """The likelihood of a template search, fitted to many data sets at once.
 
+The mean count is s + b, with s = mu * unit: ``unit`` is the signal at a strength of 1.
 Arrays have one row for each data set, and one column for each bin or each theta.
 """
 
@@ -102,7 +103,7 @@ class Model(NamedTuple):
         # The first two derivatives of -ln L by a bin's mean, and then the chain rule.
         first, second = 1 - data.counts / (s + b), data.counts / (s + b) ** 2
         by_s, by_b = first + second * s, second * b
-        on_s, on_b = self.slopes
+        on_s, on_b = self.slopes  # the derivatives of ln s and ln b by each theta
         d_theta = (first * s) @ on_s.T + (first * b) @ on_b.T + theta - data.measured
         d_mu_theta = (by_s * unit) @ on_s.T + (by_b * unit) @ on_b.T
         mixed = _pairs(by_b * s, on_s, on_b)
@@ -116,6 +117,6 @@ class Model(NamedTuple):
         move = np.clip(mu - slope / curvature / (1 + damping), *bounds) - mu
         fall = np.abs(slope * move) + np.abs(d_theta * at_this_mu).sum(axis=1)
         shift = -at_this_mu - per_mu * move[:, None]
-        # No theta rescales a bin by more than a factor e: a leap can end in any valley.
+        # No theta rescales a bin by more than exp(1): a leap can end in any valley.
         excess = np.abs(shift * np.abs(self.slopes).max((0, 2))).max(axis=1, initial=1)
         return [mu + move / excess, theta + shift / excess[:, None], fall]

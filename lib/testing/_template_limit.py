@@ -29,11 +29,12 @@ def asymptotic_limits(model: Model, data: Data, alpha: float) -> Floats:
     def limit(which: int) -> float:
         def log_cls_over_alpha(mu: float) -> float:
             q, q_asimov = model.statistic(both, mu)
-            root = np.sqrt(max(q_asimov, 1e-12))
+            # CLs = Phi(z - d)/Phi(z), where the signal lies d deviations above 0.
+            d = np.sqrt(max(q_asimov, 1e-12))
             # How many standard deviations the data lie above the background's median.
-            excess = root - np.sqrt(q) if q <= q_asimov else (q_asimov - q) / (2 * root)
-            z = [excess, *BAND][which]
-            return float(log_ndtr(z - root) - log_ndtr(z) - np.log(alpha))
+            observed = d - np.sqrt(q) if q <= q_asimov else (q_asimov - q) / (2 * d)
+            z = [observed, *BAND][which]
+            return float(log_ndtr(z - d) - log_ndtr(z) - np.log(alpha))
 
         signal, background = model.templates.sum(axis=1)
         low, high = _bracket(log_cls_over_alpha, np.sqrt(1 + background) / signal, 1)
@@ -66,6 +67,7 @@ def _log_cls(toys: Floats, observed: float) -> Floats:
     toys = toys[np.argsort(-toys[:, 0])]
     q, tails = toys[:, 0], np.logaddexp.accumulate(toys[:, 1:])
     log_clb, log_clsb = (tails - tails[-1]).T
+    # An expected q is where CLb = Phi(band). Then count the toys that reach each q.
     expected = q[np.searchsorted(log_clb, log_ndtr(BAND))]
     reached = np.searchsorted(-q, TOLERANCE - np.append(observed, expected))
     if reached[0] == 0:
@@ -87,6 +89,7 @@ def toy_limits(model: Model, data: Data, alpha: float, run: Callable) -> Floats:
         def work(size: int, rng: np.random.Generator) -> Floats:
             toys = sources.take(rng.integers(3, size=size)).toys(size, rng)
             log_l = [-toys.cost(*source) / 2 for source in zip(*sources, strict=True)]
+            # Importance sampling: L at strength 0, and at mu, over the sources' sum.
             log_weights = log_l[:2] - np.logaddexp.reduce(log_l)
             return np.column_stack([model.statistic(toys, mu), *log_weights])
 

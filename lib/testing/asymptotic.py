@@ -113,9 +113,9 @@ def wilks_pvalue(
     >>> round(wilks_pvalue(6.63), 3), round(wilks_pvalue(5.41, bounded=True), 3)
     (0.01, 0.01)
     """
-    u = checked_statistic(statistic)
+    q = checked_statistic(statistic)
     dof = _checks.whole("dof", dof)
     if not bounded:
-        return chdtrc(dof, u)
-    at_boundary = chdtrc(dof - 1, u) if dof > 1 else u == 0
-    return (chdtrc(dof, u) + at_boundary) / 2
+        return chdtrc(dof, q)
+    at_boundary = chdtrc(dof - 1, q) if dof > 1 else q == 0
+    return (chdtrc(dof, q) + at_boundary) / 2

@@ -45,7 +45,7 @@ def global_pvalue(
     n_trials : array_like
         How many tests were made. It need not be a whole number.
     method : {"sidak", "bonferroni"}
-        1 - (1 - p)^n, or n p up to 1.
+        For m tests: 1 - (1 - p)^m, or m p up to 1.
 
     Returns
     -------
@@ -68,11 +68,11 @@ def global_pvalue(
     >>> round(global_pvalue(0.05, 20), 2)
     0.64
     """
-    p, n = _checks.probability("local", local), _checks.finite("n_trials", n_trials)
-    _checks.require(n >= 1, "n_trials must be at least 1", n)
+    p, m = _checks.probability("local", local), _checks.finite("n_trials", n_trials)
+    _checks.require(m >= 1, "n_trials must be at least 1", m)
     if _checks.choice("method", method, ("sidak", "bonferroni")) == "bonferroni":
-        return np.minimum(n * p, 1)
-    return 0 - np.expm1(xlog1py(n, -p))
+        return np.minimum(m * p, 1)
+    return 0 - np.expm1(xlog1py(m, -p))
 
 
 def _euler_characteristic(maps: Floats, level: float) -> np.ndarray:
@@ -85,9 +85,9 @@ def _euler_characteristic(maps: Floats, level: float) -> np.ndarray:
     return p - a - d + s
 
 
-def _terms(u: Floats) -> Floats:
+def _terms(c: Floats) -> Floats:
     """What n1 and n2 multiply in the mean Euler characteristic."""
-    return np.stack([np.exp(-u / 2), np.sqrt(u) * np.exp(-u / 2)], axis=-1)
+    return np.stack([np.exp(-c / 2), np.sqrt(c) * np.exp(-c / 2)], axis=-1)
 
 
 def _checked_maps(values: ArrayLike) -> Floats:
@@ -130,8 +130,8 @@ def gross_vitells(
 
     Notes
     -----
-    Above a level u, the mean number of islands minus lakes is
-    p_local + (n1 + n2 sqrt(u)) exp(-u/2), with n2 = 0 for a scan. High up, where
+    Above a level c, the mean number of islands minus lakes is
+    p_local + (n1 + n2 sqrt(c)) exp(-c/2), with n2 = 0 for a scan. High up, where
     islands are rare, that is the p-value. It overstates large p-values, and is 1 below
     the lowest level. The formula needs enough events under the signal for Wilks' law.
 
@@ -151,7 +151,7 @@ def gross_vitells(
     >>> 1e-5 < gross_vitells(25, maps).pvalue < 1e-3
     True
     """
-    u = checked_statistic(statistic)
+    q = checked_statistic(statistic)
     maps = _checked_maps(maps)
     levels = np.unique(_checks.positive("levels", levels))
     _checks.whole("the number of different levels", levels.size, least=maps.ndim - 1)
@@ -163,8 +163,8 @@ def gross_vitells(
     constants = np.linalg.pinv(design) @ excess.T  # n1 and n2 from each map
     mean = constants.mean(axis=1)
     covariance = np.cov(constants) / len(maps)
-    terms = _terms(u)
-    local = wilks_pvalue(u, bounded=True)
-    pvalue = np.where(u < levels.min(), 1, np.clip(local + terms @ mean, local, 1))
+    terms = _terms(q)
+    local = wilks_pvalue(q, bounded=True)
+    pvalue = np.where(q < levels.min(), 1, np.clip(local + terms @ mean, local, 1))
     error = np.sqrt(np.abs(np.vecdot(terms @ covariance, terms)))
     return GlobalPValue(pvalue, error, *mean)

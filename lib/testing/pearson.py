@@ -6,6 +6,7 @@ from concurrent.futures import Executor
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.linalg import cholesky, solve_triangular
 from scipy.special import chdtrc, xlog1py
 
 from lib import _checks
@@ -51,14 +52,14 @@ def _dof(independent: int, n_fitted: int) -> int:
     return dof
 
 
-def _has_fixed_sum(variances: Floats, axes: Floats) -> bool:
+def _has_fixed_sum(correlation: Floats, variances: np.ndarray) -> bool:
     """Whether a sum of three or more values is fixed, but for the matrix's rounding.
 
-    The arguments are the correlation matrix's eigenvalues and eigenvectors. A fixed
-    sum takes the variance from one of them; a large shared error takes it from most.
+    ``variances`` are the matrix's eigenvalues. A fixed sum takes the variance from one
+    of them; a large shared error takes it from most.
     """
     # These solve correlation @ weights = 1, so they point along any fixed sum.
-    weights = axes @ (axes.sum(axis=0) / variances)
+    weights = np.linalg.solve(correlation, np.ones(len(correlation)))
     variance_of_sum = weights.sum() / (weights @ weights)  # with unit length
     n_terms = weights.sum() ** 2 / (weights @ weights)  # k, for k equal weights
     return bool(variance_of_sum < 0.01 and n_terms > 2.1 and np.median(variances) > 0.5)
@@ -73,13 +74,15 @@ def _decorrelated(residuals: Floats, covariance: Floats) -> Floats:
     correlation = covariance / sigma / sigma[:, None]
     symmetric = np.abs(correlation - correlation.T) < 1e-8
     _checks.require(symmetric, "covariance must equal its transpose", covariance)
-    variances, axes = np.linalg.eigh(correlation)
-    if variances.min() < 5e-14 * variances.max() or _has_fixed_sum(variances, axes):
+    variances = np.linalg.eigvalsh(correlation)
+    if variances[0] < 1e-14 * variances[-1] or _has_fixed_sum(correlation, variances):
         raise ValueError(
             "covariance must be positive definite, beyond its rounding. If the values "
             "have a fixed sum, as fractions do, drop one, with its row and column"
         )
-    return residuals / sigma @ axes / np.sqrt(variances)
+    root = cholesky(correlation, lower=True)  # root @ root.T is the correlation
+    z = solve_triangular(root, (residuals / sigma).reshape(-1, n).T, lower=True)
+    return z.T.reshape(residuals.shape)
 
 
 @by_label
@@ -216,9 +219,9 @@ def chi_square_counts(
     counts : array_like
         The count n in each bin. Each row of a table is tested by itself.
     expected : array_like
-        The mean m in each bin. A bin that expects 0 must be empty, and is left out.
+        The mean μ in each bin. A bin that expects 0 must be empty, and is left out.
     method : {"pearson", "deviance"}
-        The statistic: sum (n - m)^2/m, or 2 sum (n ln(n/m) - n + m).
+        The statistic: sum (n - μ)^2/μ, or 2 sum (n ln(n/μ) - n + μ).
     shape_only : bool, optional
         True scales ``expected`` to the total count, which costs a degree of freedom.
         False tests the total too. By default it is True if the two totals agree.

@@ -37,7 +37,7 @@ class SourceFit(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class SourceSearch:
-    """The likelihood-ratio test of s = 0 in the mixture (1 - s) f_B + s f_S.
+    """The likelihood-ratio test of w = 0 in the mixture (1 - w) f_B + w f_S.
 
     Parameters
     ----------
@@ -112,10 +112,10 @@ class SourceSearch:
         >>> SourceSearch().simulate(100, n_toys=3, rng=1).shape
         (3, 100, 2)
         """
-        n, s = _sky_options(n_events, signal_fraction)
+        n, w = _sky_options(n_events, signal_fraction)
         size = 1 if n_toys is None else n_toys
         size = _checks.whole("n_toys", size, most=_checks.MAX_VALUES / n)
-        skies = self._draw(size, n, s, np.random.default_rng(rng)).mT
+        skies = self._draw(size, n, w, np.random.default_rng(rng)).mT
         skies *= self.sigma
         skies.clip(-self.half_width, self.half_width, out=skies)  # against rounding
         return skies[0] if n_toys is None else skies
@@ -289,11 +289,11 @@ class SourceSearch:
         >>> bool(toys.min() > 5.41)
         True
         """
-        n, s = _sky_options(n_events, signal_fraction)
+        n, w = _sky_options(n_events, signal_fraction)
 
         def work(size: int, rng: np.random.Generator) -> Floats:
             def fit(toys: range) -> Floats:
-                return self._fit(self._draw(len(toys), n, s, rng))[:, 0]
+                return self._fit(self._draw(len(toys), n, w, rng))[:, 0]
 
             return in_pieces(fit, range(size), CACHE // n)
 
@@ -306,16 +306,16 @@ class SourceSearch:
     def _edge(self) -> float:
         return self.half_width / self.sigma
 
-    def _draw(self, toys: int, n: int, s: float, rng: np.random.Generator) -> Floats:
+    def _draw(self, toys: int, n: int, w: float, rng: np.random.Generator) -> Floats:
         """Skies in units of sigma, with shape (toys, 2, n)."""
         edge = self._edge
         events = rng.uniform(-edge, edge, (toys, 2, n))
-        if s > 0:
+        if w > 0:
             if self.position is None:
                 centres = rng.uniform(-edge, edge, (toys, 2))
             else:
                 centres = np.full((toys, 2), self.position) / self.sigma
-            sky, event = np.nonzero(rng.random((toys, n)) < s)
+            sky, event = np.nonzero(rng.random((toys, n)) < w)
             # The transformation method, for a Gaussian cut off at the field's edges.
             low, high = (erf((end - centres) / np.sqrt(2)) for end in (-edge, edge))
             offsets = np.sqrt(2) * erfinv(rng.uniform(low[sky], high[sky]))
@@ -323,7 +323,7 @@ class SourceSearch:
         return events
 
     def _fit(self, skies: Floats) -> Floats:
-        """Rows of (statistic, s, x, y), for skies as ``_draw`` gives them."""
+        """Rows of (statistic, w, x, y), for skies as ``_draw`` gives them."""
         if self.position is None:
             return mixture.fit_position(skies, self._edge)
         position = np.divide([self.position], self.sigma)
@@ -346,6 +346,6 @@ class SourceSearch:
 
 
 def _sky_options(n_events: int, signal_fraction: float) -> tuple[int, float]:
-    s = _checks.probability("signal_fraction", signal_fraction)
+    w = _checks.probability("signal_fraction", signal_fraction)
     n = _checks.whole("n_events", n_events, most=_checks.MAX_ROWS)
-    return n, _checks.single("signal_fraction", s)
+    return n, _checks.single("signal_fraction", w)

@@ -1,6 +1,5 @@
 """The search for a signal of known shape, in one bin or many."""
 
-import warnings
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
 
@@ -180,7 +179,7 @@ class TemplateSearch:
         reached = np.sum(toys >= q0 - TOLERANCE)
         if not reached:
             advice = 'Raise n_toys, or use method="asymptotic"'
-            warnings.warn(f"no toy reached q0, so p is a bound. {advice}", stacklevel=2)
+            _checks.warn(f"no toy reached q0, so p is a bound. {advice}")
         p = (reached + 1) / (toys.size + 1)
         error = np.sqrt(p * (1 - p) / toys.size)
         z = max(0.0, -ndtri(p))

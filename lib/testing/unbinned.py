@@ -27,7 +27,7 @@ class CramerVonMises(Result):
     Attributes
     ----------
     statistic, pvalue : float or ndarray
-        N t and its p-value: one of each, or one for each row of the data.
+        W² and its p-value: one of each, or one for each row of the data.
     interval : Interval or None
         The p-value's 95% Monte Carlo interval, if it comes from toys.
     parameters : dict
@@ -44,7 +44,7 @@ class CramerVonMises(Result):
 
 
 def _limit_law(statistic: Floats, n: float) -> Floats:
-    """The p-values of N t, with Csörgő and Faraway's term in 1/N.
+    """The p-values of W², with Csörgő and Faraway's term in 1/n.
 
     The limit law's Laplace transform at z^2/2 is ``root`` = sqrt(z/sinh z), and that
     of the term is ``root * first``. The trapezoid rule inverts both along a parabola
@@ -66,17 +66,17 @@ def _limit_law(statistic: Floats, n: float) -> Floats:
 
 @by_label
 def cramer_von_mises_limit(statistic: ArrayLike) -> Numbers:
-    """The p-value of N t for a known distribution, in the limit of large N.
+    """The p-value of W² for a known distribution, in the limit of large n.
 
     Parameters
     ----------
     statistic : array_like
-        The Cramér-von Mises statistic N t.
+        The Cramér-von Mises statistic W².
 
     Returns
     -------
     float, ndarray or Series
-        The p-value. It keeps ten digits down to 1e-300, and is 0 from N t = 150.
+        The p-value. It keeps ten digits down to 1e-300, and is 0 from W² = 151.
 
     Notes
     -----
@@ -95,7 +95,7 @@ def cramer_von_mises_limit(statistic: ArrayLike) -> Numbers:
 
 
 def _statistic(heights: Floats, *, share_ranks: bool = False) -> Floats:
-    """N t, from the cdf's height at each point of the sorted sample.
+    """W², from the cdf's height at each point of the sorted sample.
 
     If equal values share their mean rank, it lacks the part that ties alone add.
     """
@@ -237,13 +237,13 @@ def cramer_von_mises(
     Returns
     -------
     CramerVonMises
-        The ``statistic`` N t, its ``pvalue``, and the ``parameters``.
+        The ``statistic`` W², its ``pvalue``, and the ``parameters``.
 
     Notes
     -----
     Each toy is rounded and fitted like the data. That is quick for ``norm`` and
     ``expon``, and costs one call of ``dist.fit`` for other families. Rounded data and
-    toys are compared without the part of N t that their ties alone add.
+    toys are compared without the part of W² that their ties alone add.
 
     Taught in the chapter *Comparing distributions*.
 
@@ -264,13 +264,13 @@ def cramer_von_mises(
     cdf, parameters = _model(dist, x, fixed)
     is_fitted = len(parameters) > len(fixed or {})
     heights = _heights(cdf, x)
-    t = _statistic(heights)
+    w2 = _statistic(heights)
     if is_fitted:
         draw = _fitted_toys(dist, parameters, fixed or {}, x, step)
     elif step or n < 10:
         draw = _known_toys(cdf, x, step)
     else:
-        return CramerVonMises(t, _limit_law(t, n), None, parameters, step)
+        return CramerVonMises(w2, _limit_law(w2, n), None, parameters, step)
 
     def work(size: int, rng: np.random.Generator) -> Floats:
         return _statistic(draw((size, n), rng), share_ranks=step > 0)
@@ -283,4 +283,4 @@ def cramer_von_mises(
     if toys.size < n_toys / 10:
         raise ValueError("most toys cannot be fitted: name more parameters in fixed")
     result = toy_pvalue(_statistic(heights, share_ranks=step > 0), toys)
-    return CramerVonMises(t, result.pvalue, result.interval, parameters, step)
+    return CramerVonMises(w2, result.pvalue, result.interval, parameters, step)

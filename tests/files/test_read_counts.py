@@ -452,6 +452,13 @@ def test_a_table_of_other_numbers(tmp_path, rows, expected):
     assert table[["observed", "expected"]].to_numpy().ravel().tolist() == expected
 
 
+def test_percentages_beside_a_total_that_has_none(tmp_path):
+    (tmp_path / "a.csv").write_text("Ward;Share\nA;12%\nB;15%\nTotal;", "utf-8")
+    with pytest.warns(FileWarning, match="'Total', is left out"):
+        table = read_table(tmp_path / "a.csv", share="Share")
+    assert table["share"].tolist() == [12, 15]
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
@@ -465,3 +472,17 @@ def test_a_table_refuses_what_is_unclear(tmp_path, rows, message):
     (tmp_path / "a.csv").write_text(f"Ward;O;E\n{rows}", "utf-8")
     with pytest.raises(FileError, match=message):
         read_table(tmp_path / "a.csv", observed="O", expected="E")
+
+
+def test_codes_stay_text_and_any_space_marks_thousands(tmp_path):
+    text = "Name,Passed,Pupils,Code\nA,1,5\u2002000,10_100\nB,2,7\u200a000,101_100"
+    (tmp_path / "a.csv").write_text(text, "utf-8")
+    table = read_counts(tmp_path / "a.csv", other_columns=True)
+    assert table["Code"].tolist() == ["10_100", "101_100"]
+    assert table["trials"].tolist() == [5000, 7000]
+
+
+def test_a_wide_table_is_read_without_a_warning(tmp_path):
+    header = ",".join(f"c{i}" for i in range(120))
+    (tmp_path / "a.csv").write_text(f"name,{header}\nA" + ",1" * 120, "utf-8")
+    assert read_table(tmp_path / "a.csv", first="c0").shape == (1, 121)

@@ -216,3 +216,14 @@ def test_impossible_belts(distribution, grid, options, message):
 def test_impossible_observations(x):
     with pytest.raises(ValueError, match="x must"):
         lib.neyman_belt(stats.poisson, [0, 1, 2]).pieces(x)
+
+
+def test_an_ordering_may_be_an_object_that_has_no_hash():
+    class Nearest:
+        __hash__ = None
+
+        def __call__(self, x, mu):
+            return -abs(x - mu)
+
+    belt = lib.neyman_belt(stats.norm, np.linspace(0, 6, 301), ordering=Nearest())
+    assert_allclose(belt.interval(3), (3 - 1.96, 3 + 1.96), atol=0.03)

@@ -175,3 +175,11 @@ def test_a_rate_that_a_float_barely_holds():
 def test_a_few_events_in_very_many_trials():
     found = binomial_log_tail([2, 900], 1e20, 1e-19, alternative="less")
     assert found == pytest.approx(stats.poisson.logcdf([2, 900], 10), rel=1e-10)
+
+
+def test_failures_keep_their_digits_under_a_prior_that_hardly_allows_them():
+    with mpmath.workdps(60):
+        a, b = mpmath.mpf(1e5), mpmath.mpf(0.1)
+        expected = float(mpmath.log(mpmath.beta(a, b + 3000) / mpmath.beta(a, b)))
+    found = BetaPrior(1e5, 0.1).log_probability(0, 3000)
+    assert found == pytest.approx(expected, abs=1e-10)

@@ -75,8 +75,9 @@ def test_lower_is_better_is_the_ranking_of_the_failures(method):
 def test_without_spread_all_tie_and_the_user_is_told(prior):
     same = table([29, 30, 31, 30, 30], 100)
     for method, score in ("bayes", 0.3), ("rvalue", 1):
-        with pytest.warns(UserWarning, match="cannot rank"):
+        with pytest.warns(UserWarning, match="cannot rank") as caught:
             ranked = rank(same, method=method, prior=prior)
+        assert caught[0].filename == __file__
         assert ranked["score"].tolist() == [score] * 5
         assert ranked["rank"].tolist() == [1] * 5
     with pytest.warns(UserWarning, match="cannot rank"):

@@ -234,3 +234,11 @@ def test_series_and_the_covariance_are_matched_by_label():
 def test_a_masked_measurement_is_refused():
     with pytest.raises(ValueError, match="nothing missing"):
         lib.chi_square(np.ma.masked_array([10, 10, 999], [0, 0, 1]), 10, sigma=1)
+
+
+def test_many_measurements_with_a_shared_error_far_above_their_own():
+    n, own = 1000, 5e-6
+    y = np.random.default_rng(0).normal(1, own, n)
+    exact = n * y.var() / own**2 + y.mean() ** 2 / (1 + own**2 / n)
+    result = lib.chi_square(y, 0, covariance=own**2 * np.eye(n) + 1)
+    assert result.statistic == pytest.approx(exact, rel=1e-4)
