@@ -24,5 +24,5 @@ from lib.testing.templates import *
 from lib.testing.toys import *
 from lib.testing.unbinned import *
 
-__version__ = "0.2.0"
+__version__ = "0.2.1"
 __all__ = sorted(name for name, value in globals().items() if callable(value))
