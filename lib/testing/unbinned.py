@@ -126,8 +126,8 @@ def _round_to(values: Floats, step: float, point: float) -> Floats:
     return step * (offset + np.round(values / step - offset))
 
 
-def _sample(data: ArrayLike, resolution: float | None) -> tuple[Floats, float]:
-    """The sorted sample, and the step in which it comes."""
+def _sample(data: ArrayLike, resolution: float | None) -> tuple[Floats, Floats, float]:
+    """The sorted sample as given and exactly on its lattice, and the lattice's step."""
     x = np.sort(np.atleast_1d(_checks.finite("data", data)))
     if x.ndim > 1 and x.shape[-1] == 1:
         raise ValueError("data is a column, but a sample must be a list or a row")
@@ -137,7 +137,7 @@ def _sample(data: ArrayLike, resolution: float | None) -> tuple[Floats, float]:
     rounded = _round_to(x, step, x.min()) if step else x
     on_lattice = abs(rounded - x) <= step / 10
     _checks.require(on_lattice, f"data must come in steps of resolution={step:g}", x)
-    return rounded, step
+    return x, rounded, step
 
 
 def _model(dist: Any, x: Floats, fixed: Mapping | None) -> tuple[Callable, dict]:
@@ -259,12 +259,11 @@ def cramer_von_mises(
     >>> round(result.statistic, 4), round(result.pvalue, 2)
     (0.2306, 0.04)
     """
-    x, step = _sample(data, resolution)
+    given, x, step = _sample(data, resolution)
     n = x.shape[-1]
     cdf, parameters = _model(dist, x, fixed)
     is_fitted = len(parameters) > len(fixed or {})
-    heights = _heights(cdf, x)
-    w2 = _statistic(heights)
+    w2 = _statistic(_heights(cdf, given))
     if is_fitted:
         draw = _fitted_toys(dist, parameters, fixed or {}, x, step)
     elif step or n < 10:
@@ -282,5 +281,5 @@ def cramer_von_mises(
     toys = toys[~np.isnan(toys)]  # like the data, a toy must have a fit
     if toys.size < n_toys / 10:
         raise ValueError("most toys cannot be fitted: name more parameters in fixed")
-    result = toy_pvalue(_statistic(heights, share_ranks=step > 0), toys)
+    result = toy_pvalue(_statistic(_heights(cdf, x), share_ranks=step > 0), toys)
     return CramerVonMises(w2, result.pvalue, result.interval, parameters, step)

@@ -118,7 +118,7 @@ def test_what_csv_writes_is_read_back(read, units, delimiter):
     rows = [[f"{i}{text}.", k, k + misses] for i, (text, k, misses) in enumerate(units)]
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter).writerows([["name", "k", "n"], *rows])
-    assert read(text.getvalue()) == rows
+    assert read(text.getvalue(), totals="keep") == rows  # a row may be a sum by chance
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import mpmath
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy import optimize, stats
 
@@ -12,6 +12,7 @@ UNIFORM = stats.uniform(0, 1)
 
 
 @given(st.lists(st.floats(-4, 4), min_size=2, max_size=40))
+@example([0, 0, 1, 2.056640625])  # by chance nearly on a lattice
 def test_statistic_matches_scipy(data):
     ours = lib.cramer_von_mises(data, stats.norm(1, 2), n_toys=9).statistic
     assert ours == pytest.approx(
