@@ -75,7 +75,8 @@ def _call(name: str) -> Iterator[str]:
     yield from _entry(f"lib.{name}", thing)
     for key, member in vars(thing).items() if inspect.isclass(thing) else ():
         is_method = inspect.isfunction(member) or isinstance(member, property)
-        if is_method and not key.startswith("_"):
+        # A property without a docstring is described among the attributes.
+        if is_method and member.__doc__ and not key.startswith("_"):
             yield from _entry(f"{name}.{key}", member)
 
 
