@@ -22,8 +22,9 @@ USE_THE_PAGE = f"""(async () => {{
     const slider = one('section > figure {SLIDER}');
     const picture = slider.closest('figure').querySelector('img');
     picture.scrollIntoView({{behavior: 'instant'}});
-    const changed = new Promise(done => new MutationObserver(done)
-        .observe(picture, {{attributeFilter: ['src']}}));
+    // Firefox refuses to decode a lazy picture that has not begun to load.
+    const changed = new Promise(done => picture.addEventListener(
+        'load', () => picture.currentSrc.startsWith('data:') && done()));
     slider.value = slider.value == 0 ? slider.max : 0;
     slider.dispatchEvent(new Event('input', {{bubbles: true}}));
     await changed;
